@@ -1,0 +1,13 @@
+/* The whole API. Generated headers include this, and add typed wrappers for one contract. */
+#ifndef RIDL_RIDL_H
+#define RIDL_RIDL_H
+
+#include <ridl/descriptor.h>
+#include <ridl/endpoint.h>
+#include <ridl/handle.h>
+#include <ridl/message.h>
+#include <ridl/node.h>
+#include <ridl/status.h>
+#include <ridl/stream.h>
+
+#endif

@@ -1,0 +1,32 @@
+pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
+
+set(RIDL_CORPUS "" CACHE PATH "Outside test data; the tests that need it are skipped without it")
+
+# One Criterion program, run by CTest as `name`.
+function(ridl_add_suite name)
+  cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "SOURCES;LIBRARIES;DEPENDS")
+  add_executable(test-${name} ${suite_SOURCES})
+  set_target_properties(test-${name} PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  target_link_libraries(test-${name} PRIVATE PkgConfig::criterion ${suite_LIBRARIES})
+  target_compile_definitions(test-${name} PRIVATE
+                             TEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                             TEST_BINARY_DIR="${PROJECT_BINARY_DIR}")
+  if(suite_DEPENDS)
+    add_dependencies(test-${name} ${suite_DEPENDS})
+  endif()
+  add_test(NAME ${name} COMMAND test-${name} --verbose=2)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "RIDL_CORPUS=${RIDL_CORPUS}")
+endfunction()
+
+# (support)
+
+# (transport)
+
+# (ridlc)
+
+# (runtime)
+
+# (examples)
+
+# (bench)
