@@ -1,0 +1,4 @@
+# Metres.
+float64 x
+float64 y
+float64 z

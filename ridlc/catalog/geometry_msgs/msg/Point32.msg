@@ -1,0 +1,4 @@
+# Metres.
+float32 x
+float32 y
+float32 z

@@ -1,0 +1,1 @@
+Point32[] points  # the last joins the first

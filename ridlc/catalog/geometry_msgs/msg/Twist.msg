@@ -1,0 +1,2 @@
+Vector3 linear   # m/s
+Vector3 angular  # rad/s

@@ -1,0 +1,2 @@
+Twist twist
+float64[36] covariance  # 6x6 by rows: along x, y, z, then about x, y, z

@@ -1,0 +1,2 @@
+Vector3 force   # N
+Vector3 torque  # N m

@@ -1,0 +1,2 @@
+string[] keys
+string[] values  # one for each key

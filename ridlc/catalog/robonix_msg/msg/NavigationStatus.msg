@@ -1,0 +1,2 @@
+string goal_id
+string status  # navigating, then success, failed, timeout or cancelled

@@ -1,0 +1,4 @@
+string provider
+string version
+string entry
+string metadata

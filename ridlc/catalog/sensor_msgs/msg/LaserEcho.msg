@@ -1,0 +1,1 @@
+float32[] echoes  # every return of one beam

@@ -1,0 +1,2 @@
+MultiArrayLayout layout
+byte[] data

@@ -1,0 +1,2 @@
+MultiArrayLayout layout
+uint32[] data

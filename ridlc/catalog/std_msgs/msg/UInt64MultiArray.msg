@@ -1,0 +1,2 @@
+MultiArrayLayout layout
+uint64[] data

@@ -1,0 +1,2 @@
+MultiArrayLayout layout
+uint8[] data
