@@ -37,7 +37,7 @@ if(RIDL_SANITIZE)
 endif()
 
 # In dependency order.
-# (transport)
+add_subdirectory(transport)
 
 # (ridlc)
 

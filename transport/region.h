@@ -7,11 +7,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum {
+    REGION_ALIGNMENT = 4096
+};
+
 /* Its memory is committed, so touching it never raises SIGBUS, and starts as zeros. */
 struct region {
     int fd;
     int lease;       /* whoever maps the region keeps a copy open; -1 if none is needed */
-    uint64_t offset; /* a multiple of 4,096 */
+    uint64_t offset; /* a multiple of REGION_ALIGNMENT */
     uint64_t length;
 };
 
@@ -29,6 +33,10 @@ struct transport_host {
  * request may succeed. RIDL_UNAVAILABLE: the source does not work here, for the recorded reason. */
 typedef ridl_status region_source(struct transport_host *host, const char *channel, uint64_t length,
                                   struct region *region);
+
+/* For sources: gives the region's part of its file memory of its own. RIDL_LIMIT: there is not
+ * that much. */
+ridl_status region_commit(const struct region *region);
 
 /* Maps and pre-faults all of it, after checking that it lies within its file. The mapping needs
  * the lease, but not `fd`, to stay open. */

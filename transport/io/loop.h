@@ -18,12 +18,12 @@ struct io_watch {
 };
 
 /* On io_uring, or on epoll where that is denied. For one thread. */
-ridl_status io_loop_open(struct io_loop **loop);
+ridl_status io_loop_open(struct io_loop **result);
 
 /* Always on epoll, which holds no reference to a watched socket, so a dying process hangs up at
  * once. One thread may be in io_loop_wait while others, under one lock, make the other calls. Its
  * descriptor is recorded in fd.h. */
-ridl_status io_loop_open_epoll(struct io_loop **loop);
+ridl_status io_loop_open_epoll(struct io_loop **result);
 
 void io_loop_close(struct io_loop *loop);
 

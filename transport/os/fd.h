@@ -23,7 +23,10 @@ void fd_begin(void);
  * errno set, if `fd` is -1 or cannot be recorded. */
 int fd_end(int fd);
 
-/* Closes and sets to -1. -1 is ignored. */
+/* As fd_end, but fork is still held off: for a call that makes several descriptors. */
+int fd_record(int fd);
+
+/* Closes and sets to -1. -1 is ignored. Keeps errno. */
 void fd_close(int *fd);
 
 /* -1 with errno set on failure. */

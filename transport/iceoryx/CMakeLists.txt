@@ -1,0 +1,1 @@
+# The keeper: the only program that links iceoryx.

@@ -1,0 +1,80 @@
+#include "transport/iceoryx/source.h"
+
+#include "transport/iceoryx/protocol.h"
+#include "transport/os/clock.h"
+#include "transport/os/fd.h"
+#include "transport/os/packet.h"
+
+#include <string.h>
+
+static ridl_status accept_verdict(struct keeper_answer *answer, struct packet_fds *fds,
+                                  struct region *region)
+{
+    answer->reason[sizeof answer->reason - 1] = '\0';
+    switch (answer->status) {
+    case RIDL_OK:
+        region->fd = packet_fds_take(fds, 0);
+        region->offset = answer->offset;
+        return region->fd >= 0 ? RIDL_OK : fail(RIDL_INVALID, KEEPER_PROGRAM " sent no segment");
+    case RIDL_LIMIT:
+    case RIDL_INVALID:
+        return fail((ridl_status)answer->status, "%s", answer->reason);
+    default:
+        return fail(RIDL_UNAVAILABLE, "%s", answer->reason);
+    }
+}
+
+static ridl_status await_verdict(struct region *region)
+{
+    for (;;) {
+        if (!fd_wait(region->lease, deadline_after(KEEPER_PATIENCE)))
+            return fail(RIDL_UNAVAILABLE, KEEPER_PROGRAM " does not answer: it is hung or stopped");
+        struct keeper_answer answer;
+        struct packet_fds fds;
+        ridl_status status = packet_receive(region->lease, &answer, sizeof answer, &fds);
+        if (status != RIDL_OK)
+            return status;
+        if (answer.is_verdict)
+            status = accept_verdict(&answer, &fds, region);
+        packet_fds_close(&fds);
+        if (answer.is_verdict)
+            return status;
+    }
+}
+
+/* RIDL_PEER_LOST: the keeper died. */
+static ridl_status ask(struct transport_host *host, const struct keeper_request *request,
+                       struct region *region)
+{
+    int socket;
+    ridl_status status = host->dial(host, KEEPER_PROGRAM, &socket);
+    if (status != RIDL_OK)
+        return status;
+    region->lease = socket;
+    status = packet_send(socket, request, sizeof *request, NULL);
+    /* A keeper may refuse, and hang up, before it has read the request. */
+    if (status == RIDL_OK || status == RIDL_PEER_LOST)
+        status = await_verdict(region);
+    if (status != RIDL_OK)
+        region_close(region);
+    return status;
+}
+
+ridl_status iceoryx_region(struct transport_host *host, const char *channel, uint64_t length,
+                           struct region *region)
+{
+    *region = (struct region){.fd = -1, .lease = -1, .length = length};
+    struct keeper_request request = {.length = length, .version = KEEPER_VERSION};
+    size_t channel_length = strlen(channel);
+    if (channel_length > KEEPER_CHANNEL_MAX)
+        return fail(RIDL_INVALID, "a channel's name has at most %d characters", KEEPER_CHANNEL_MAX);
+    memcpy(request.channel, channel, channel_length + 1);
+
+    ridl_status status = ask(host, &request, region);
+    if (status == RIDL_PEER_LOST)
+        status = ask(host, &request, region);
+    if (status == RIDL_PEER_LOST)
+        return fail(RIDL_UNAVAILABLE,
+                    KEEPER_PROGRAM " is not installed beside ridld, cannot start, or keeps dying");
+    return status;
+}

@@ -1,0 +1,10 @@
+#ifndef RIDL_TRANSPORT_ICEORYX_SOURCE_H
+#define RIDL_TRANSPORT_ICEORYX_SOURCE_H
+
+#include "transport/region.h"
+
+/* Each region is a chunk of iceoryx's pools, which the domain's keeper loans until the last copy
+ * of the lease closes. No iceoryx code runs in the caller's process. */
+region_source iceoryx_region;
+
+#endif
