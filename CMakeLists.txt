@@ -45,7 +45,9 @@ add_subdirectory(transport)
 
 # (examples)
 
-# (bench)
+if(RIDL_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()
 
 if(RIDL_BUILD_TESTS)
   enable_testing()

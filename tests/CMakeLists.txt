@@ -29,4 +29,6 @@ endfunction()
 
 # (examples)
 
-# (bench)
+if(RIDL_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

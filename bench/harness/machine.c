@@ -1,0 +1,139 @@
+#include "bench/harness/machine.h"
+
+#include "bench/harness/process.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+enum {
+    FIELD_SIZE = 128,
+    CLOCK_READS = 1000
+};
+
+bool read_field(const char *path, const char *key, char *value, size_t size)
+{
+    value[0] = '\0';
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    size_t skip = key ? strlen(key) : 0;
+    char line[512];
+    bool found = false;
+    while (!found && fgets(line, sizeof line, file))
+        found = !key || (strncmp(line, key, skip) == 0 && strchr(":\t", line[skip]));
+    fclose(file);
+    if (found) {
+        const char *start = line + skip + strspn(line + skip, ": \t");
+        snprintf(value, size, "%.*s", (int)strcspn(start, "\n"), start);
+    }
+    return found;
+}
+
+static const char *cpu_file(size_t cpu, const char *name, char path[FIELD_SIZE])
+{
+    snprintf(path, FIELD_SIZE, "/sys/devices/system/cpu/cpu%zu/%s", cpu, name);
+    return path;
+}
+
+static bool share_a_core(size_t a, size_t b)
+{
+    const char *siblings = "topology/thread_siblings_list";
+    char path[FIELD_SIZE], of_a[FIELD_SIZE], of_b[FIELD_SIZE];
+    return read_field(cpu_file(a, siblings, path), NULL, of_a, sizeof of_a) &&
+           read_field(cpu_file(b, siblings, path), NULL, of_b, sizeof of_b) &&
+           strcmp(of_a, of_b) == 0;
+}
+
+static void choose_cpus(struct machine *machine)
+{
+    size_t chosen = 0;
+    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (!CPU_ISSET(cpu, &machine->allowed))
+            continue;
+        machine->cpus[chosen] = cpu;
+        machine->one_core = chosen && share_a_core(machine->cpus[0], cpu);
+        if (chosen && !machine->one_core)
+            return;
+        chosen = 1;
+    }
+}
+
+struct machine machine_claim(unsigned load, bool fifo)
+{
+    struct machine machine = {.load = load};
+    if (sched_getaffinity(0, sizeof machine.allowed, &machine.allowed) != 0)
+        die("cannot tell which CPUs are usable: %s", strerror(errno));
+    if (CPU_COUNT(&machine.allowed) < PINNED_CPUS)
+        die("only one CPU is usable, and two processes that spin need one each; "
+            "see taskset, or the container's CPU set");
+    choose_cpus(&machine);
+    if (fifo) {
+        machine.fifo = machine_use_fifo();
+        machine.fifo_error = machine.fifo ? 0 : errno;
+    }
+    /* Only workers get the priority, whatever this process was started with. */
+    sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){0});
+    return machine;
+}
+
+bool machine_pin(size_t cpu)
+{
+    cpu_set_t only;
+    CPU_ZERO(&only);
+    CPU_SET(cpu, &only);
+    return sched_setaffinity(0, sizeof only, &only) == 0;
+}
+
+bool machine_use_fifo(void)
+{
+    /* The lowest: above every ordinary process, and below a robot's own control loops. */
+    return sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){.sched_priority = 1}) == 0;
+}
+
+/* The best of a few tries, since any one may be interrupted. */
+static int64_t clock_read_ns(void)
+{
+    int64_t best = INT64_MAX;
+    for (int attempt = 0; attempt < 10; attempt++) {
+        int64_t start = now_ns(), end = start;
+        for (int i = 0; i < CLOCK_READS; i++)
+            end = now_ns();
+        if (end - start < best)
+            best = end - start;
+    }
+    return best / CLOCK_READS;
+}
+
+static json_t *field_or_null(const char *path, const char *key)
+{
+    char value[FIELD_SIZE];
+    return read_field(path, key, value, sizeof value) ? json_string(value) : NULL;
+}
+
+json_t *machine_describe(const struct machine *machine)
+{
+    struct utsname system;
+    uname(&system);
+    char path[FIELD_SIZE];
+    /* clang-format off */
+    return checked(json_pack(
+        "{so? ss ss sI sI so? so? sI s[II] sb si sb ss*}",
+        "cpu", field_or_null("/proc/cpuinfo", "model name"),
+        "architecture", system.machine,
+        "kernel", system.release,
+        "cpus", (json_int_t)sysconf(_SC_NPROCESSORS_ONLN),
+        "memory_bytes", (json_int_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+        "governor", field_or_null(cpu_file(machine->cpus[0], "cpufreq/scaling_governor", path), NULL),
+        "clock_source",
+        field_or_null("/sys/devices/system/clocksource/clocksource0/current_clocksource", NULL),
+        "clock_read_ns", (json_int_t)clock_read_ns(),
+        "pinning", (json_int_t)machine->cpus[0], (json_int_t)machine->cpus[1],
+        "one_core", machine->one_core,
+        "load", (int)machine->load,
+        "fifo", machine->fifo,
+        "fifo_refused", machine->fifo_error ? strerror(machine->fifo_error) : NULL));
+    /* clang-format on */
+}

@@ -1,0 +1,51 @@
+/* The machine, and how a run uses it. */
+#ifndef RIDL_BENCH_HARNESS_MACHINE_H
+#define RIDL_BENCH_HARNESS_MACHINE_H
+
+#include <jansson.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+enum {
+    PINNED_CPUS = 2
+};
+
+struct machine {
+    cpu_set_t allowed;
+    size_t cpus[PINNED_CPUS]; /* one for each role */
+    bool one_core;            /* they are threads of the same core */
+    unsigned load;            /* busy processes */
+    bool fifo;                /* the workers have real-time priority */
+    int fifo_error;           /* or why they were refused it */
+};
+
+static inline int64_t clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+/* The harness has its own clock, so that no subject times itself. */
+static inline int64_t now_ns(void)
+{
+    return clock_ns(CLOCK_MONOTONIC);
+}
+
+/* Chooses among the CPUs that this process may use. Dies if there is only one. */
+struct machine machine_claim(unsigned load, bool fifo);
+
+/* For the calling thread alone. False, with errno set, on failure. */
+bool machine_pin(size_t cpu);
+bool machine_use_fifo(void);
+
+/* The report's `machine`. The caller owns it. */
+json_t *machine_describe(const struct machine *machine);
+
+/* Finds the value of the first `key: value` line in a file of /proc or /sys, or with a NULL key
+ * its first line. False, with `value` empty, if there is none. */
+bool read_field(const char *path, const char *key, char *value, size_t size);
+
+#endif

@@ -1,0 +1,20 @@
+#ifndef RIDL_BENCH_HARNESS_RUN_H
+#define RIDL_BENCH_HARNESS_RUN_H
+
+#include "bench/harness/machine.h"
+#include "bench/scenarios/scenario.h"
+
+struct run {
+    const struct subject *const *subjects;
+    size_t subject_count;
+    const struct machine *machine;
+    const char *folder;
+    unsigned rounds;
+    unsigned seconds; /* a scenario on a slow or loaded machine stops here, with fewer rounds */
+};
+
+/* Sets every subject up, interleaves them in rounds, and adds to the report's `results` and
+ * `skipped`. No process of it is left when this returns. */
+void run_scenario(const struct run *run, const struct scenario *scenario, json_t *report);
+
+#endif

@@ -1,0 +1,16 @@
+/* Percentiles are by nearest rank, so each is a value that was measured. `count` is never 0. */
+#ifndef RIDL_BENCH_REPORT_STATISTICS_H
+#define RIDL_BENCH_REPORT_STATISTICS_H
+
+#include <jansson.h>
+
+/* The least value that this many thousandths of the values do not exceed. */
+double percentile(const double *sorted, size_t count, unsigned per_mille);
+
+/* Leaves the values sorted. */
+double median(double *values, size_t count);
+
+/* Sets a result's `samples`, percentiles and maximum. Leaves the values sorted. */
+void describe_latencies(double *values_ns, size_t count, json_t *result);
+
+#endif

@@ -1,0 +1,109 @@
+/* What the hardware allows: a message is one store to a cache line that the reader polls. Nothing
+ * is loaned, filled or checked. A lossless stream is a ring of such lines, as deep as any other
+ * subject's queue. */
+#include "bench/harness/process.h"
+#include "bench/subjects/subject.h"
+
+#include <stdatomic.h>
+
+/* Two lines apart, because processors fetch lines in pairs. */
+struct line {
+    _Alignas(128) _Atomic uint64_t value;
+};
+
+/* Each process has its own copy; only the lines are shared. */
+struct lane {
+    struct line *taken; /* how many messages the reader has had, roughly */
+    struct line *ring;
+    uint64_t mask;
+    uint64_t position;
+    uint64_t limit;  /* the writer may send up to here without looking at `taken` */
+    uint64_t number; /* the last that the reader saw */
+};
+
+static const struct stream *first_stream;
+static struct lane *lanes;
+
+static uint64_t load(struct line *line)
+{
+    return atomic_load_explicit(&line->value, memory_order_relaxed);
+}
+
+static void store(struct line *line, uint64_t value)
+{
+    atomic_store_explicit(&line->value, value, memory_order_relaxed);
+}
+
+static uint64_t await_next(struct lane *lane, struct line *line)
+{
+    uint64_t number, previous = lane->number;
+    while ((number = load(line)) <= previous) {
+    }
+    return lane->number = number;
+}
+
+static void send_line(struct writer *writer, uint64_t number)
+{
+    struct lane *lane = writer->port;
+    store(lane->ring, number);
+}
+
+static uint64_t receive_line(struct reader *reader)
+{
+    struct lane *lane = reader->port;
+    return await_next(lane, lane->ring);
+}
+
+static void send_ring(struct writer *writer, uint64_t number)
+{
+    struct lane *lane = writer->port;
+    while (lane->position == lane->limit)
+        lane->limit =
+            atomic_load_explicit(&lane->taken->value, memory_order_acquire) + lane->mask + 1;
+    store(&lane->ring[lane->position++ & lane->mask], number);
+}
+
+static uint64_t receive_ring(struct reader *reader)
+{
+    struct lane *lane = reader->port;
+    uint64_t number = await_next(lane, &lane->ring[lane->position++ & lane->mask]);
+    /* Four times a lap. Pairs with send_ring's acquire: these lines are read before their reuse. */
+    if ((lane->position & lane->mask / 4) == 0)
+        atomic_store_explicit(&lane->taken->value, lane->position, memory_order_release);
+    return number;
+}
+
+static void prepare(const struct subject *subject, const struct stream *streams, size_t count,
+                    const char *folder)
+{
+    (void)subject, (void)folder;
+    first_stream = streams;
+    lanes = allocate(count, sizeof *lanes);
+    for (size_t i = 0; i < count; i++) {
+        struct line *lines = allocate_shared((1 + streams[i].depth) * sizeof *lines);
+        lanes[i] = (struct lane){.taken = lines, .ring = lines + 1, .mask = streams[i].depth - 1};
+    }
+}
+
+static void open_writer(struct writer *writer)
+{
+    writer->port = &lanes[writer->stream - first_stream];
+    writer->send = writer->stream->lossless ? send_ring : send_line;
+}
+
+static void open_reader(struct reader *reader)
+{
+    reader->port = &lanes[reader->stream - first_stream];
+    reader->receive = reader->stream->lossless ? receive_ring : receive_line;
+}
+
+const struct subject floor_subject = {
+    .name = "floor",
+    .version = RIDL_VERSION,
+    .build = BENCH_BUILD,
+    .settings = "one store to a polled cache line, and no payload",
+    .bare = true,
+    .prepare = prepare,
+    .open_writer = open_writer,
+    .open_reader = open_reader,
+};

@@ -1,0 +1,8 @@
+add_executable(faulty-bench faulty.c)
+target_link_libraries(faulty-bench PRIVATE ridl-bench-harness)
+set_target_properties(faulty-bench PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+ridl_add_suite(bench-report SOURCES report.c LIBRARIES ridl-bench-harness)
+ridl_add_suite(bench-command SOURCES command.c LIBRARIES ridl-bench-harness
+               DEPENDS ridl-bench faulty-bench)

@@ -1,0 +1,126 @@
+/* The real harness, with subjects that copy messages through pipes and go wrong on purpose. */
+#include "bench/command.h"
+#include "bench/harness/process.h"
+#include "bench/subjects/plain.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum fault {
+    WRONG_POSITION,
+    WRONG_PIXEL,
+    WRONG_STRING,
+    DROPS,
+    REPEATS,
+    DIES,
+    ABSENT,
+    FAULT_COUNT
+};
+
+enum {
+    FAULTY_PLACE = 50,
+    DROPPED_EVERY = 1000
+};
+
+struct end {
+    FILE *file;
+    void *message;
+};
+
+static struct subject faulty[FAULT_COUNT];
+static enum fault fault;
+static const struct stream *first_stream;
+static int (*pipes)[2];
+
+static void spoil(void *message, const struct stream *stream)
+{
+    if (fault == WRONG_POSITION)
+        ((struct plain_pose *)message)->pose.position.z += 0.5;
+    else if (fault == WRONG_PIXEL)
+        ((struct plain_frame *)message)->data[stream->bytes - 1] ^= 1;
+    else if (fault == WRONG_STRING)
+        ((struct plain_header *)message)->frame_id[0] = '?';
+    else if (fault == DIES)
+        raise(SIGKILL);
+}
+
+static void send_message(struct writer *writer, uint64_t number)
+{
+    const struct end *end = writer->port;
+    uint64_t place = number >> 1;
+    if (fault == DROPS && place % DROPPED_EVERY == FAULTY_PLACE)
+        return;
+    if (fault == REPEATS && place == FAULTY_PLACE)
+        number -= 2;
+    if (writer->stream->kind == MESSAGE_POSE)
+        plain_pose_write(end->message, number);
+    else
+        plain_frame_write(end->message, writer->stream, number);
+    if (place == FAULTY_PLACE)
+        spoil(end->message, writer->stream);
+    fwrite(end->message, plain_size(writer->stream), 1, end->file);
+    if (!writer->stream->lossless || number & 1)
+        fflush(end->file);
+}
+
+static uint64_t receive_message(struct reader *reader)
+{
+    const struct end *end = reader->port;
+    if (fread(end->message, plain_size(reader->stream), 1, end->file) != 1)
+        subject_fail("the pipe broke");
+    return reader->stream->kind == MESSAGE_POSE ? plain_pose_check(end->message)
+                                                : plain_frame_check(end->message, reader->stream);
+}
+
+static void prepare(const struct subject *subject, const struct stream *streams, size_t count,
+                    const char *folder)
+{
+    (void)folder;
+    fault = (enum fault)(subject - faulty);
+    if (fault == ABSENT)
+        subject_skip("it is not at home");
+    first_stream = streams;
+    pipes = allocate(count, sizeof *pipes);
+    for (size_t i = 0; i < count; i++)
+        if (pipe(pipes[i]) != 0)
+            subject_fail("no pipe");
+}
+
+static struct end *open_end(const struct stream *stream, bool writes)
+{
+    struct end *end = allocate(1, sizeof *end);
+    end->file = checked(fdopen(pipes[stream - first_stream][writes], writes ? "w" : "r"));
+    end->message = allocate(1, plain_size(stream));
+    return end;
+}
+
+static void open_writer(struct writer *writer)
+{
+    writer->port = open_end(writer->stream, true);
+    writer->send = send_message;
+}
+
+static void open_reader(struct reader *reader)
+{
+    reader->port = open_end(reader->stream, false);
+    reader->receive = receive_message;
+}
+
+int main(int argc, char **argv)
+{
+    static const char *const names[FAULT_COUNT] = {
+        "wrong-position", "wrong-pixel", "wrong-string", "drops", "repeats", "dies", "absent"};
+    const struct subject *subjects[1 + FAULT_COUNT] = {&floor_subject};
+    for (size_t i = 0; i < FAULT_COUNT; i++) {
+        faulty[i] = (struct subject){.name = names[i],
+                                     .version = "0",
+                                     .build = BENCH_BUILD,
+                                     .settings = "pipes",
+                                     .prepare = prepare,
+                                     .open_writer = open_writer,
+                                     .open_reader = open_reader};
+        subjects[1 + i] = &faulty[i];
+    }
+    return bench_command(argc, argv, subjects, 1 + FAULT_COUNT);
+}
