@@ -6,6 +6,13 @@
 
 #include <stdatomic.h>
 
+/* A line's latency depends a little on its address, so a stream that is not lossless moves on to
+ * another now and then: no run gets a lucky or an unlucky one. */
+enum {
+    LINES_VISITED = 31 /* with `taken`, one page */,
+    MESSAGES_PER_LINE = 2048
+};
+
 /* Two lines apart, because processors fetch lines in pairs. */
 struct line {
     _Alignas(128) _Atomic uint64_t value;
@@ -34,24 +41,38 @@ static void store(struct line *line, uint64_t value)
     atomic_store_explicit(&line->value, value, memory_order_relaxed);
 }
 
+/* As the processor manuals advise for a polling loop. It makes the floor lower, not higher. */
+static void relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
 static uint64_t await_next(struct lane *lane, struct line *line)
 {
     uint64_t number, previous = lane->number;
-    while ((number = load(line)) <= previous) {
-    }
+    while ((number = load(line)) <= previous)
+        relax();
     return lane->number = number;
+}
+
+static struct line *current_line(struct lane *lane)
+{
+    return &lane->ring[lane->position++ / MESSAGES_PER_LINE % LINES_VISITED];
 }
 
 static void send_line(struct writer *writer, uint64_t number)
 {
-    struct lane *lane = writer->port;
-    store(lane->ring, number);
+    store(current_line(writer->port), number);
 }
 
 static uint64_t receive_line(struct reader *reader)
 {
     struct lane *lane = reader->port;
-    return await_next(lane, lane->ring);
+    return await_next(lane, current_line(lane));
 }
 
 static void send_ring(struct writer *writer, uint64_t number)
@@ -80,8 +101,9 @@ static void prepare(const struct subject *subject, const struct stream *streams,
     first_stream = streams;
     lanes = allocate(count, sizeof *lanes);
     for (size_t i = 0; i < count; i++) {
-        struct line *lines = allocate_shared((1 + streams[i].depth) * sizeof *lines);
-        lanes[i] = (struct lane){.taken = lines, .ring = lines + 1, .mask = streams[i].depth - 1};
+        size_t length = streams[i].lossless ? streams[i].depth : LINES_VISITED;
+        struct line *lines = allocate_shared((1 + length) * sizeof *lines);
+        lanes[i] = (struct lane){.taken = lines, .ring = lines + 1, .mask = length - 1};
     }
 }
 
