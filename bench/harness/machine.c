@@ -71,7 +71,7 @@ struct machine machine_claim(unsigned load, bool fifo)
             "see taskset, or the container's CPU set");
     choose_cpus(&machine);
     if (fifo) {
-        machine.fifo = machine_use_fifo();
+        machine.fifo = machine_use_fifo(0);
         machine.fifo_error = machine.fifo ? 0 : errno;
     }
     /* Only workers get the priority, whatever this process was started with. */
@@ -79,18 +79,18 @@ struct machine machine_claim(unsigned load, bool fifo)
     return machine;
 }
 
-bool machine_pin(size_t cpu)
+bool machine_pin(pid_t thread, size_t cpu)
 {
     cpu_set_t only;
     CPU_ZERO(&only);
     CPU_SET(cpu, &only);
-    return sched_setaffinity(0, sizeof only, &only) == 0;
+    return sched_setaffinity(thread, sizeof only, &only) == 0;
 }
 
-bool machine_use_fifo(void)
+bool machine_use_fifo(pid_t thread)
 {
     /* The lowest: above every ordinary process, and below a robot's own control loops. */
-    return sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){.sched_priority = 1}) == 0;
+    return sched_setscheduler(thread, SCHED_FIFO, &(struct sched_param){.sched_priority = 1}) == 0;
 }
 
 /* The best of a few tries, since any one may be interrupted. */

@@ -37,9 +37,9 @@ static inline int64_t now_ns(void)
 /* Chooses among the CPUs that this process may use. Dies if there is only one. */
 struct machine machine_claim(unsigned load, bool fifo);
 
-/* For the calling thread alone. False, with errno set, on failure. */
-bool machine_pin(size_t cpu);
-bool machine_use_fifo(void);
+/* For one thread; 0 is the caller. False, with errno set, on failure. */
+bool machine_pin(pid_t thread, size_t cpu);
+bool machine_use_fifo(pid_t thread);
 
 /* The report's `machine`. The caller owns it. */
 json_t *machine_describe(const struct machine *machine);

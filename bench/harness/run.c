@@ -103,7 +103,7 @@ static void play_rounds(const struct run *run, const char *name, struct row *row
     int64_t deadline = now_ns() + run->seconds * INT64_C(1000000000);
     /* On the CPU of the worker that is woken first, which leaves it to the harness until the last
      * has been woken. Anywhere else the harness could be kept waiting, and cut into the turn. */
-    machine_pin(run->machine->cpus[0]);
+    machine_pin(0, run->machine->cpus[0]);
     for (unsigned round = 1; round <= run->rounds; round++) {
         if (round > FEWEST_ROUNDS && now_ns() > deadline)
             break;
@@ -123,7 +123,7 @@ static struct pid_list start_load(const struct machine *machine)
     for (size_t i = 0; i < load.count; i++) {
         load.pids[i] = process_fork("bench-load", SIGKILL);
         if (load.pids[i] == 0) {
-            machine_pin(machine->cpus[i % PINNED_CPUS]);
+            machine_pin(0, machine->cpus[i % PINNED_CPUS]);
             for (;;) {
             }
         }

@@ -3,7 +3,6 @@
 #include "bench/harness/process.h"
 #include "bench/subjects/payload.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -116,9 +115,6 @@ __attribute__((noreturn)) static void work(size_t index)
     struct ends ends[MAX_SHAPES] = {0};
     stage->workers[index] = getpid();
     open_ends(role, ends);
-    /* Only now, so that a subject's own threads do not inherit either. */
-    if (!machine_pin(stage->machine->cpus[index]) || (stage->machine->fifo && !machine_use_fifo()))
-        subject_fail("cannot set the CPU and priority of %s: %s", role->name, strerror(errno));
     for (;;) {
         report_done();
         while (sem_wait(&stage->go[index]) != 0) {

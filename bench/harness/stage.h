@@ -38,13 +38,13 @@ struct stage {
     _Atomic enum verdict verdict; /* the first to give up says why */
     char reason[1024];
 
-    _Alignas(128) struct record record;
+    struct record record;
 };
 
 /* The stream of this name at one of the scenario's sizes. */
 struct stream stage_stream(const struct scenario *scenario, const char *name, size_t size);
 
 /* The life of a team's host: prepares the subject, starts the workers, and ends when one does. */
-__attribute__((noreturn)) void stage_host(struct stage *stage, const char *folder);
+__attribute__((noreturn)) void stage_host(struct stage *own, const char *folder);
 
 #endif

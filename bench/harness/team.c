@@ -77,6 +77,17 @@ static void start_host(struct team *team, const char *run_folder)
     close(done[1]);
 }
 
+/* From outside, since a worker in a user namespace may not raise its own priority. And only after
+ * set-up, so that a subject's own threads inherit neither that nor the CPU. */
+static void place_workers(const struct team *team)
+{
+    const struct stage *stage = team->stage;
+    for (size_t i = 0; i < stage->role_count; i++)
+        if (!machine_pin(stage->workers[i], stage->machine->cpus[i]) ||
+            (stage->machine->fifo && !machine_use_fifo(stage->workers[i])))
+            die("cannot set a worker's CPU and priority: %s", strerror(errno));
+}
+
 /* Teams start one at a time, so any other process that is new is a daemon of this one. */
 static void take_census(struct team *team, const struct pid_list *earlier)
 {
@@ -102,6 +113,7 @@ struct team team_start(const struct scenario *scenario, const struct subject *su
     struct pid_list earlier = process_descendants();
     start_host(&team, folder);
     if (await_team(&team)) {
+        place_workers(&team);
         for (size_t size = 0; size < team.stage->size_count; size++)
             team_play(&team, size);
         take_census(&team, &earlier);

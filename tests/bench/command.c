@@ -183,7 +183,7 @@ Test(command, load_and_priority_are_reported_as_they_applied)
     need_two_cpus();
     start("chrt --fifo 1 true");
     bool allowed = finish() == 0;
-    expect_run(BENCH "--quick --scenario pose-pingpong --subject floor --load 2 --fifo --json - "
+    expect_run(BENCH "--quick --scenario pose-pingpong --load 2 --fifo --json - "
                      ">out.json",
                0, "round 1");
     load_report();
@@ -192,7 +192,6 @@ Test(command, load_and_priority_are_reported_as_they_applied)
     cr_expect_eq(number_at(machine, "load"), 2);
     cr_expect_eq(true_at(machine, "fifo"), allowed);
     cr_expect_eq(text_is(machine, "fifo_refused", ""), allowed);
-    cr_expect_eq(json_array_size(json_object_get(report, "results")), 1);
 }
 
 Test(command, a_corrupted_payload_fails_the_run)
@@ -235,6 +234,7 @@ Test(command, a_subject_that_cannot_run_is_skipped_with_its_reason)
     expect_run(FAULTY "--scenario pose-throughput --subject absent --json out.json", 0,
                "skipped: it is not at home");
     load_report();
+    cr_expect_eq(json_array_size(json_object_get(report, "results")), 1); /* the floor's */
     const json_t *skip = json_array_get(json_object_get(report, "skipped"), 0);
     cr_expect(text_is(skip, "subject", "absent") && text_is(skip, "reason", "it is not at home"));
     expect_nothing_left();
@@ -261,7 +261,7 @@ Test(command, kill_9_leaves_nothing)
 
 Test(command, one_cpu_is_refused_at_once)
 {
-    cr_assert(machine_pin((size_t)sched_getcpu()));
+    cr_assert(machine_pin(0, (size_t)sched_getcpu()));
     expect_run(BENCH "--quick", 1, "only one CPU");
     expect_nothing_left();
 }
