@@ -9,8 +9,6 @@
 
 /* While a client waits, the keeper sends it a sign of life about this often. */
 #define KEEPER_PULSE RIDL_MS(100)
-/* The silence after which a client gives up on the keeper. */
-#define KEEPER_PATIENCE RIDL_MS(800)
 
 enum {
     KEEPER_VERSION = 1,

@@ -7,6 +7,21 @@
 
 #include <string.h>
 
+enum {
+    SILENT_PULSES_MAX = 8,
+    /* The first retry may still reach the dying keeper, whose sockets close one by one. */
+    DIALS_MAX = 3,
+};
+
+/* Pulses are counted, not timed, so that a stall of the whole machine counts as one. */
+static bool keeper_speaks(int socket)
+{
+    for (int silent = 0; silent < SILENT_PULSES_MAX; silent++)
+        if (fd_wait(socket, deadline_after(KEEPER_PULSE)))
+            return true;
+    return false;
+}
+
 static ridl_status accept_verdict(struct keeper_answer *answer, struct packet_fds *fds,
                                   struct region *region)
 {
@@ -27,7 +42,7 @@ static ridl_status accept_verdict(struct keeper_answer *answer, struct packet_fd
 static ridl_status await_verdict(struct region *region)
 {
     for (;;) {
-        if (!fd_wait(region->lease, deadline_after(KEEPER_PATIENCE)))
+        if (!keeper_speaks(region->lease))
             return fail(RIDL_UNAVAILABLE, KEEPER_PROGRAM " does not answer: it is hung or stopped");
         struct keeper_answer answer;
         struct packet_fds fds;
@@ -70,8 +85,8 @@ ridl_status iceoryx_region(struct transport_host *host, const char *channel, uin
         return fail(RIDL_INVALID, "a channel's name has at most %d characters", KEEPER_CHANNEL_MAX);
     memcpy(request.channel, channel, channel_length + 1);
 
-    ridl_status status = ask(host, &request, region);
-    if (status == RIDL_PEER_LOST)
+    ridl_status status = RIDL_PEER_LOST;
+    for (int dials = 0; dials < DIALS_MAX && status == RIDL_PEER_LOST; dials++)
         status = ask(host, &request, region);
     if (status == RIDL_PEER_LOST)
         return fail(RIDL_UNAVAILABLE,
