@@ -21,7 +21,7 @@ endfunction()
 
 # (support)
 
-# (transport)
+add_subdirectory(transport)
 
 # (ridlc)
 
