@@ -26,7 +26,7 @@ void deny_system_call(const char *name)
         cr_skip_test("this host has no seccomp");
 }
 
-rlim_t set_soft_limit(int resource, rlim_t value)
+rlim_t set_soft_limit(__rlimit_resource_t resource, rlim_t value)
 {
     struct rlimit limit;
     getrlimit(resource, &limit);

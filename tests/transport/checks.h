@@ -23,7 +23,7 @@ void check_status(ridl_status actual, ridl_status expected, const char *words, c
 void deny_system_call(const char *name);
 
 /* Gives the soft limit that there was. */
-rlim_t set_soft_limit(int resource, rlim_t value);
+rlim_t set_soft_limit(__rlimit_resource_t resource, rlim_t value);
 
 size_t open_fd_count(void);
 

@@ -24,27 +24,27 @@ const char *ridl_last_error(void)
 
 __attribute__((format(printf, 1, 0))) static void record(const char *format, va_list arguments)
 {
+    int error = errno;
     char sentence[ERROR_TEXT_SIZE]; /* the arguments may point into `text` */
     vsnprintf(sentence, sizeof sentence, format, arguments);
     last_error = memcpy(text, sentence, strlen(sentence) + 1);
+    errno = error;
 }
 
 ridl_status fail(ridl_status status, const char *format, ...)
 {
-    int error = errno;
     va_list arguments;
     va_start(arguments, format);
     record(format, arguments);
     va_end(arguments);
-    errno = error;
     return status;
 }
 
-static void name_limit(int error)
+void fail_name_limit(int error)
 {
     static const struct {
         int error;
-        int resource;
+        __rlimit_resource_t resource;
         const char *name;
     } limits[] = {
         {EMFILE, RLIMIT_NOFILE, "RLIMIT_NOFILE (ulimit -n)"},
@@ -57,22 +57,21 @@ static void name_limit(int error)
         struct rlimit limit;
         if (limits[i].error == error && getrlimit(limits[i].resource, &limit) == 0 &&
             limit.rlim_cur != RLIM_INFINITY)
-            fail(RIDL_SYSTEM, "%s; %s is %llu", text, limits[i].name,
+            fail(RIDL_SYSTEM, "%s; %s is %llu", last_error, limits[i].name,
                  (unsigned long long)limit.rlim_cur);
     }
 }
 
 ridl_status fail_errno(const char *format, ...)
 {
-    int error = errno;
     va_list arguments;
     va_start(arguments, format);
     record(format, arguments);
     va_end(arguments);
-    errno = error;
+    int error = errno;
     char meaning[128];
     fail(RIDL_SYSTEM, "%s: %s", text, strerror_r(error, meaning, sizeof meaning));
-    name_limit(error);
+    fail_name_limit(error);
     errno = error;
     return RIDL_SYSTEM;
 }

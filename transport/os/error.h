@@ -16,6 +16,9 @@ __attribute__((cold, format(printf, 2, 3))) ridl_status fail(ridl_status status,
 /* RIDL_SYSTEM, with errno's meaning added, and the limit's name and value if one was hit. */
 __attribute__((cold, format(printf, 1, 2))) ridl_status fail_errno(const char *format, ...);
 
+/* Adds to the last sentence the limit, if one is set, that makes a call fail with `error`. */
+void fail_name_limit(int error);
+
 /* Keeps only the pointer, for results that a polling loop gets a million times a second. */
 ridl_status fail_static(ridl_status status, const char *sentence);
 

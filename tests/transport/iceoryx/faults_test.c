@@ -211,6 +211,20 @@ Test(hosts, a_low_descriptor_limit_is_named)
     cr_assert(!has_hung_up(last.lease));
 }
 
+Test(hosts, a_low_file_size_limit_is_named)
+{
+    host.command = "ulimit -f 1; exec \"$0\"";
+    assert_unavailable("RLIMIT_FSIZE (ulimit -f) is 512");
+    host.command = "ulimit -f 2000; exec \"$0\"";
+    assert_unavailable("RLIMIT_FSIZE (ulimit -f) is 1024000");
+}
+
+Test(hosts, pools_that_roudi_cannot_map_are_explained)
+{
+    wrap_roudi("ulimit -v 2000000");
+    assert_unavailable("Cannot allocate memory");
+}
+
 Test(hosts, a_user_with_no_passwd_entry_is_served_by_programs_under_tmp)
 {
     char command[300];

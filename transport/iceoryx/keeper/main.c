@@ -22,7 +22,7 @@ static _Noreturn void leave(int status)
 {
     close(SPAWN_PASSED_FD); /* first, so that a client's next dial starts a new keeper */
     roudi_stop();
-    _exit(status);
+    _Exit(status);
 }
 
 /* iceoryx aborts when RouDi dies during a call. */
@@ -76,7 +76,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 /* Each lease is a descriptor, and the pools are one large sparse file. */
 static void raise_limits(void)
 {
-    static const int resources[] = {RLIMIT_NOFILE, RLIMIT_AS, RLIMIT_FSIZE};
+    static const __rlimit_resource_t resources[] = {RLIMIT_NOFILE, RLIMIT_AS, RLIMIT_FSIZE};
     for (size_t i = 0; i < sizeof resources / sizeof *resources; i++) {
         struct rlimit limit;
         if (getrlimit(resources[i], &limit) == 0)
@@ -95,6 +95,7 @@ int main(int argc, char **argv)
     argp_err_exit_status = EXIT_USAGE;
     argp_parse(&parser, argc, argv, 0, NULL, NULL);
     raise_limits();
+    signal(SIGXFSZ, SIG_IGN);
 
     static struct io_watch dials = {.fd = SPAWN_PASSED_FD, .ready = on_dial};
     static struct io_watch children = {.ready = on_roudi_news};
@@ -104,7 +105,7 @@ int main(int argc, char **argv)
     leases_open(loop);
     if (roudi_start(&children.fd) != RIDL_OK || io_loop_watch(loop, &children) != RIDL_OK)
         give_up_iceoryx();
-    signal(SIGABRT, on_abort);
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort}, NULL);
 
     for (;;) {
         io_loop_wait(loop, leases_pulse());

@@ -6,6 +6,7 @@
 #include "transport/os/error.h"
 #include "transport/os/spawn.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <signal.h>
@@ -38,7 +39,7 @@ static pid_t fork_child(void)
     if (child != 0)
         return child;
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
-        _exit(EXIT_FAILURE);
+        _Exit(EXIT_FAILURE);
     close(SPAWN_PASSED_FD);
     dup2(transcript, STDERR_FILENO);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* iceoryx reports bad input by aborting */
@@ -56,7 +57,7 @@ static _Noreturn void become_roudi(const char *path, int program, int output)
     execv(path, argv);
     fexecve(dup(program), argv, environ); /* the sandbox hides its path */
     perror(path);
-    _exit(EXIT_FAILURE);
+    _Exit(EXIT_FAILURE);
 }
 
 static _Noreturn void survey_when_ready(int roudi_output)
@@ -140,10 +141,8 @@ static enum roudi_news explain_early_end(int how)
     transcript_summarize(transcript, said);
     fail(RIDL_UNAVAILABLE, ROUDI_PROGRAM " cannot start with %s (%s)%s%s", pools_origin(), ending,
          said[0] ? ": " : "", said);
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        fail(RIDL_UNAVAILABLE, "%s; the pools must fit in RLIMIT_AS (ulimit -v), which is %llu",
-             ridl_last_error(), (unsigned long long)limit.rlim_cur);
+    fail_name_limit(ENOMEM); /* the pools are one large file, mapped whole */
+    fail_name_limit(EFBIG);
     return ROUDI_FAILED;
 }
 

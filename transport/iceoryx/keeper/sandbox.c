@@ -2,8 +2,8 @@
 
 #include "transport/os/error.h"
 
-#include <fcntl.h>
 #include <sched.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mount.h>
@@ -15,13 +15,11 @@ enum {
 
 ridl_status sandbox_write(const char *path, const void *bytes, size_t size)
 {
-    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    ridl_status status = RIDL_OK;
-    if (fd < 0 || write(fd, bytes, size) != (ssize_t)size)
-        status = fail_errno("cannot write %s", path);
-    if (fd >= 0)
-        close(fd);
-    return status;
+    FILE *file = fopen(path, "we");
+    bool written = file && fwrite(bytes, 1, size, file) == size;
+    if (!file || fclose(file) != 0 || !written)
+        return fail_errno("cannot write %s", path);
+    return RIDL_OK;
 }
 
 /* iceoryx needs a passwd and a group entry. Root has both, where the user may have neither. */

@@ -31,7 +31,7 @@ uintptr_t survey_find_mapping(const char *path)
 static void finish(int signal_number)
 {
     (void)signal_number;
-    _exit(EXIT_SUCCESS);
+    _Exit(EXIT_SUCCESS);
 }
 
 /* The first loan from a pool is its first chunk, whose header starts with the chunk's size. */
@@ -59,7 +59,7 @@ void survey_run(struct survey *survey)
     uintptr_t segment = survey_find_mapping(survey->segment_path);
     if (!segment) {
         fputs("there is no segment without a reader or writer group\n", stderr);
-        _exit(EXIT_FAILURE);
+        _Exit(EXIT_FAILURE);
     }
 
     iox_pub_storage_t storage;
@@ -69,5 +69,5 @@ void survey_run(struct survey *survey)
     for (uint32_t size = 1; pools->count < POOLS_MAX; size = pools->pool[pools->count++].size + 1)
         if (!measure_pool(publisher, segment, size, &pools->pool[pools->count]))
             break;
-    _exit(EXIT_SUCCESS);
+    _Exit(EXIT_SUCCESS);
 }
