@@ -39,7 +39,7 @@ endif()
 # In dependency order.
 add_subdirectory(transport)
 
-# (ridlc)
+add_subdirectory(ridlc)
 
 # (runtime)
 

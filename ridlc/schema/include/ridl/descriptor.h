@@ -11,6 +11,17 @@
 /* Generated headers refuse to compile against another value. */
 #define RIDL_DESCRIPTOR_VERSION 1
 
+/* For generated headers, which are both C and C++, and of which a program uses only a part. */
+#define RIDL_UNUSED __attribute__((unused))
+#ifdef __cplusplus
+#define RIDL_CHECK_(condition) static_assert(condition, "the layout is not the descriptor's")
+#else
+#define RIDL_CHECK_(condition) _Static_assert(condition, "the layout is not the descriptor's")
+#endif
+#define RIDL_CHECK_SIZE(type, size, alignment)                                                     \
+    RIDL_CHECK_(sizeof(type) == (size) && __alignof__(type) == (alignment))
+#define RIDL_CHECK_OFFSET(type, member, offset) RIDL_CHECK_(offsetof(type, member) == (offset))
+
 typedef enum ridl_item {
     RIDL_ITEM_BOOL,
     RIDL_ITEM_BYTE,

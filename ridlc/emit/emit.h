@@ -1,0 +1,12 @@
+/* Built units as C headers, in memory. */
+#ifndef RIDLC_EMIT_EMIT_H
+#define RIDLC_EMIT_EMIT_H
+
+#include "ridlc/schema/unit.h"
+
+/* Gives the text of a header for each of the store's units, keyed by its path in the output folder.
+ * Each header also includes the file `shared` of that folder, unless it is NULL. Names that would
+ * clash in C are added to the store's errors. */
+dict *emit_headers(arena *memory, schema_store *store, const char *shared);
+
+#endif

@@ -1,0 +1,125 @@
+/* What lies around messages: the parts of a service or action, and the sections of a complete
+ * definition. */
+#include "ridlc/schema/message.h"
+#include "ridlc/schema/source.h"
+#include "ridlc/schema/utf8.h"
+
+#include <string.h>
+
+enum {
+    SECTION_RULE_LENGTH = 80
+};
+
+static const char *next_line(const char *line)
+{
+    return strchr(line, '\n') + 1;
+}
+
+/* The first line that is `length` times `mark`, or `end`. */
+static const char *find_rule(const char *line, const char *end, const char *mark, size_t length)
+{
+    for (; line < end; line = next_line(line)) {
+        const char *at = utf8_skip_blanks(line);
+        if (strspn(at, mark) == length && strchr("#\n", *utf8_skip_blanks(at + length)))
+            break;
+    }
+    return line;
+}
+
+static void parse_parts(schema_store *store, schema_unit *unit, const type_name *name,
+                        const char *end)
+{
+    size_t count = name->is_message ? 1 : name->family->part_count;
+    schema_place start = unit->place;
+    for (size_t i = 0; i < count; i++) {
+        const char *rule = find_rule(start.at, end, "-", 3);
+        const char *part = arena_printf(&store->memory, "%s%s", name->full,
+                                        name->is_message ? "" : name->family->suffixes[i]);
+        unit->messages[i] = message_parse(store, unit, part, start, rule);
+        if (!dict_find(store->messages, part))
+            dict_put(&store->memory, &store->messages, part, unit->messages[i]);
+        start.at = rule;
+        if ((rule == end) != (i + 1 == count)) {
+            if (count == 1)
+                report_error(store, start, "a message has no '---'; a service or an action does");
+            else
+                report_error(store, start, "a .%s file has %zu parts, with '---' between them",
+                             name->family->word, count);
+            unit->malformed = true;
+            return;
+        }
+        if (rule != end)
+            start.at = next_line(rule);
+    }
+}
+
+schema_unit *types_add(schema_store *store, const type_name *name, schema_place start,
+                       const char *end)
+{
+    /* Some writers of definitions put a blank line before each rule. */
+    size_t length = (size_t)(end - start.at);
+    while (length && start.at[length - 1] == '\n')
+        length--;
+    const char *text = arena_copy(&store->memory, start.at, length);
+
+    schema_unit *unit = dict_get(store->types, name->full);
+    if (unit && strcmp(unit->text, text) != 0) {
+        report_error(store, start, "'%s' is already defined otherwise, in %s", name->full,
+                     unit->place.source->path);
+        return NULL;
+    }
+    if (!unit) {
+        unit = arena_alloc(&store->memory, sizeof *unit);
+        *unit = (schema_unit){.name = name->full, .place = start, .text = text};
+        dict_put(&store->memory, &store->types, unit->name, unit);
+        parse_parts(store, unit, name, end);
+    }
+    return unit;
+}
+
+schema_unit *types_add_file(schema_store *store, const type_name *name, const char *path)
+{
+    schema_source *source = source_from_file(store, path);
+    if (source)
+        return types_add(store, name, (schema_place){source, source->text},
+                         strchr(source->text, '\0'));
+    if (!dict_find(store->types, name->full)) {
+        /* So that its users neither report it again nor get another of that name. */
+        schema_unit *unit = arena_alloc(&store->memory, sizeof *unit);
+        *unit = (schema_unit){.name = name->full,
+                              .place = source_named(store, path),
+                              .state = UNIT_FAILED,
+                              .text = ""};
+        dict_put(&store->memory, &store->types, unit->name, unit);
+    }
+    return NULL;
+}
+
+static bool parse_heading(schema_store *store, schema_place line, type_name *name)
+{
+    static const char heading[] = "MSG: ";
+    if (strncmp(line.at, heading, strlen(heading)) != 0) {
+        report_error(store, line, "expected 'MSG: package/msg/Name' after the line of '='");
+        return false;
+    }
+    line.at = utf8_skip_blanks(line.at + strlen(heading));
+    const char *written = arena_copy(&store->memory, line.at, strcspn(line.at, " \t\n"));
+    return type_name_parse(store, line, written, NULL, name);
+}
+
+void types_add_definition(schema_store *store, const type_name *name, schema_source *source)
+{
+    const char *end = strchr(source->text, '\0');
+    schema_place at = {source, source->text};
+    type_name section = *name;
+    for (;;) {
+        const char *rule = find_rule(at.at, end, "=", SECTION_RULE_LENGTH);
+        types_add(store, &section, at, rule);
+        if (rule == end)
+            return;
+        at.at = next_line(rule);
+        if (!parse_heading(store, at, &section))
+            return;
+        at.at = next_line(at.at);
+    }
+}
