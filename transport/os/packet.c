@@ -74,9 +74,12 @@ ridl_status packet_receive(int socket, void *data, size_t size, struct packet_fd
     /* A peer that closed with packets unread resets the socket. That is reported once, ahead of
      * the packets that it sent. */
     ssize_t received;
-    do
+    /* The kernel looks for a packet and then for a hang-up, and both may come between the two. */
+    int hang_ups = 0;
+    do {
+        message.msg_controllen = sizeof control;
         received = recvmsg(socket, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
-    while (received < 0 && errno == ECONNRESET);
+    } while (received < 0 ? errno == ECONNRESET : received == 0 && hang_ups++ == 0);
     bool recorded = received >= 0 && record_fds(&message, fds);
     fd_end(-1);
 
