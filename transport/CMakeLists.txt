@@ -1,5 +1,6 @@
 add_library(ridl_os STATIC
-            os/error.c os/fd.c os/find.c os/packet.c os/spawn.c io/loop.c io/epoll.c)
+            os/error.c os/fd.c os/find.c os/packet.c os/quick_clock.c os/spawn.c
+            io/loop.c io/epoll.c)
 target_include_directories(ridl_os PUBLIC include)
 target_link_libraries(ridl_os PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH lib_to_bin ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
@@ -11,7 +12,10 @@ pkg_check_modules(liburing REQUIRED IMPORTED_TARGET liburing>=2.3)
 add_library(ridl_uring STATIC io/uring.c)
 target_link_libraries(ridl_uring PUBLIC ridl_os PRIVATE PkgConfig::liburing)
 
-add_library(ridl_transport STATIC region.c shm/source.c iceoryx/source.c)
+add_library(ridl_transport STATIC
+            region.c transports.c shm/source.c iceoryx/source.c
+            ring/mapping.c ring/memory.c ring/reader.c ring/reclaim.c ring/seats.c ring/slabs.c
+            ring/writer.c)
 target_link_libraries(ridl_transport PUBLIC ridl_os)
 
 add_subdirectory(iceoryx)

@@ -1,0 +1,143 @@
+/* A lane is a one-way flow of samples from one writer to any number of readers. It is all that a
+ * transport knows: bytes, with no types and no contracts.
+ *
+ * Each end has a user thread, which makes the fast calls, and a control thread, which makes the
+ * calls marked "control" at the same time. No call waits for a peer: one that cannot go on says
+ * so, and the caller spins, or arms the lane, tries once more and sleeps on its doorbell. */
+#ifndef RIDL_TRANSPORT_LANE_H
+#define RIDL_TRANSPORT_LANE_H
+
+#include "transport/os/packet.h"
+#include "transport/region.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    LANE_MAX_DEPTH = 16000,
+    LANE_MAX_HOLDS = 1024,
+    LANE_MAX_READERS = 256,
+    LANE_DEFAULT_HOLDS = 8,
+    LANE_MAX_SAMPLE = (1 << 30) + (1 << 20),
+    /* A sample's address, modulo 64, is the same in every process, and this. */
+    LANE_SAMPLE_OFFSET = 16,
+    LANE_NOTE_BODY = 248,
+};
+
+/* What a reader asks of the writer. It travels between processes. */
+struct lane_demand {
+    uint32_t depth; /* 0: the writer's */
+    uint32_t max_holds;
+    uint8_t lossless;
+    uint8_t sleeps; /* 0: it only ever spins, and needs no waking */
+    uint8_t unused[2];
+};
+
+/* A set-up message between the two ends of a lane. */
+struct lane_note {
+    uint32_t lane;
+    uint32_t kind; /* the transport's own, from 1 up */
+    unsigned char body[LANE_NOTE_BODY];
+};
+
+/* The other end, as one lane of a link sees it. It outlives the seat or reader that uses it. */
+struct lane_peer {
+    uint32_t lane;
+    int socket;   /* for notes */
+    int doorbell; /* the peer's */
+    /* From the user thread: hands over any notes that the control thread has yet to read. */
+    void (*read_notes)(struct lane_peer *peer);
+};
+
+struct lane_config {
+    struct transport_host *host;
+    const char *channel;
+    uint32_t depth;     /* 0: by a byte budget */
+    uint32_t max_depth; /* the most that the writer or any reader may ask for */
+    uint32_t history;
+    uint32_t max_loans;
+    uint32_t max_readers;
+    size_t max_size; /* if not 0, memory for such samples is made ready at once */
+    bool fixed;      /* with max_size: all the memory there will ever be */
+    bool sleeps;     /* 0: the writer only ever spins for a lossless reader */
+};
+
+struct lane_loan {
+    void *sample;
+    void *token;
+};
+
+struct lane_sample {
+    const void *sample;
+    uint64_t sequence;
+    uint64_t lost;
+    int64_t time;
+};
+
+struct lane_seat; /* one reader, as its writer knows it */
+
+struct lane_writer {
+    const struct lane_writer_ops *ops;
+    const char *_Atomic source; /* the transport that its newest memory came from */
+};
+
+struct lane_writer_ops {
+    /* At most max_loans at a time. Blocks only when it needs more memory. */
+    ridl_status (*loan)(struct lane_writer *writer, size_t size, struct lane_loan *loan);
+    /* Sends the first `size` bytes. RIDL_FULL: a lossless reader has no room; the loan stands. */
+    ridl_status (*publish)(struct lane_writer *writer, void *token, size_t size);
+    void (*discard)(struct lane_writer *writer, void *token);
+    /* Asks lossless readers to ring the doorbell when they next make room. */
+    void (*arm)(struct lane_writer *writer);
+    /* Control. The reader gets every sample published after this returns. */
+    ridl_status (*admit)(struct lane_writer *writer, const struct lane_peer *peer,
+                         const struct lane_demand *demand, struct lane_seat **seat);
+    /* Control. */
+    void (*receive)(struct lane_writer *writer, struct lane_seat *seat,
+                    const struct lane_note *note);
+    /* Control. Only once the reader is gone, since its holds end here. */
+    void (*drop)(struct lane_writer *writer, struct lane_seat *seat);
+    /* After every seat is dropped. Readers keep what was published. */
+    void (*close)(struct lane_writer *writer);
+};
+
+struct lane_reader {
+    const struct lane_reader_ops *ops;
+    const char *_Atomic source;
+};
+
+struct lane_reader_ops {
+    /* Holds the next sample as number `hold`, which is unused and below max_holds. Looks again up
+     * to `spins` times. RIDL_TIMEOUT, with no sentence: there is none yet. */
+    ridl_status (*take)(struct lane_reader *reader, uint32_t hold, unsigned spins,
+                        struct lane_sample *sample);
+    /* From any thread. */
+    void (*release)(struct lane_reader *reader, uint32_t hold);
+    /* Asks the writer to ring the doorbell when it next publishes. */
+    void (*arm)(struct lane_reader *reader);
+    /* Takes no more, and holds the writer back no more. Held samples stay. Gives the number of
+     * samples that were neither taken nor yet counted as lost. */
+    uint64_t (*stop)(struct lane_reader *reader);
+    /* Control. Takes the descriptors that it needs. After a failure the lane cannot be read. */
+    ridl_status (*receive)(struct lane_reader *reader, const struct lane_note *note,
+                           struct packet_fds *fds);
+    void (*close)(struct lane_reader *reader);
+};
+
+struct transport {
+    const char *name;
+    /* May block for memory. The config's channel and host must outlive the writer. */
+    ridl_status (*open_writer)(const struct transport *transport, const struct lane_config *config,
+                               struct lane_writer **writer);
+    /* Control. From the first note that the writer's admit sent. */
+    ridl_status (*open_reader)(const struct transport *transport, struct lane_peer *peer,
+                               const struct lane_demand *demand, const struct lane_note *note,
+                               struct packet_fds *fds, struct lane_reader **reader);
+    const void *settings; /* the transport's own */
+};
+
+/* By the name that users give. */
+ridl_status transport_find(const char *name, const struct transport **transport);
+
+#endif

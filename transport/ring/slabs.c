@@ -1,0 +1,252 @@
+/* Slabs are sized from the loans seen. A class grows to the slots that its depth needs, and past
+ * that only when holds and loans leave it none. */
+#include "transport/ring/writer.h"
+
+#include "transport/os/clock.h"
+#include "transport/os/error.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+#include <utlist.h>
+
+enum {
+    DEPTH_BUDGET = 8 << 20,
+    LEAST_DEPTH = 8,
+    MOST_DEPTH = 1024,
+    /* Slots past the depth, so that one scan of the readers frees a batch. */
+    SPARE_BUDGET = 1 << 20,
+    LEAST_SPARES = 3,
+    MOST_SPARES = 128,
+    LARGEST_SLAB = 16 << 20, /* unless one slot is larger */
+    SMALLEST_SLAB = 32 << 10,
+    /* Past this a doubled slot wastes too much, and may fit no pool. */
+    LARGEST_DOUBLED_SLOT = 8 << 20,
+    STARVED_SAMPLES = 64,
+    IDLE_SAMPLES = 1024,
+    RETURN_TRIES = 20,
+};
+
+#define RETURN_PAUSE RIDL_MS(5)
+
+static uint32_t slots_in(uint32_t budget, uint32_t slot_size, uint32_t least, uint32_t most)
+{
+    return MIN(MAX(budget / slot_size, least), most);
+}
+
+static uint32_t spares_of(const struct size_class *class)
+{
+    return slots_in(SPARE_BUDGET, class->slot_size, LEAST_SPARES, MOST_SPARES);
+}
+
+static uint32_t samples_to_keep(const struct ring_writer *writer, const struct size_class *class)
+{
+    return MAX(class->depth, writer->deepest_demand);
+}
+
+/* A deep reader is not counted: its slots are made only if it does fall behind. */
+static uint32_t slots_wanted(const struct size_class *class)
+{
+    return class->depth + spares_of(class);
+}
+
+static void join_circle(struct size_class *class, struct slab *slab, struct slab *others)
+{
+    struct slot *first = &slab->slots[0], *last = &slab->slots[slab->slot_count - 1];
+    last->following = first;
+    for (; others; others = others->next) {
+        if (others->class == class && !others->stale) {
+            struct slot *end = &others->slots[others->slot_count - 1];
+            last->following = end->following;
+            end->following = first;
+            break;
+        }
+    }
+    class->slot_count += slab->slot_count;
+    class->free_count += slab->slot_count;
+    if (!class->next_free)
+        class->next_free = first;
+}
+
+static ridl_status choose_id(struct ring_writer *writer, uint16_t *id)
+{
+    bool taken[RING_MAX_SLABS] = {0};
+    for (const struct slab *slab = writer->slabs; slab; slab = slab->next)
+        taken[slab->id % RING_MAX_SLABS] = true;
+    for (int tries = 0; tries <= RING_MAX_SLABS; tries++) {
+        *id = ++writer->last_slab_id;
+        if (*id != RING_NO_SLAB && !taken[*id % RING_MAX_SLABS])
+            return RIDL_OK;
+    }
+    return fail(RIDL_LIMIT, "a lane cannot have more than %d slabs", RING_MAX_SLABS);
+}
+
+static ridl_status add_slab(struct ring_writer *writer, struct size_class *class, uint32_t wanted)
+{
+    uint32_t size = class->slot_size;
+    uint32_t count = slots_in(LARGEST_SLAB, size, 1, MIN(wanted, RING_MAX_SLAB_SLOTS));
+    struct slab *slab = calloc(1, sizeof *slab + count * sizeof *slab->slots);
+    if (!slab)
+        return fail_errno("cannot make a slab");
+    ridl_status status = choose_id(writer, &slab->id);
+    if (status == RIDL_OK)
+        status = ring_memory_create(&writer->supply, size, &count,
+                                    slots_in(SMALLEST_SLAB, size, 1, count), &slab->memory);
+    if (status != RIDL_OK) {
+        free(slab);
+        return status;
+    }
+
+    slab->class = class;
+    slab->slot_size = size;
+    slab->slot_count = count;
+    slab->depth = class->depth;
+    slab->first_guessed = writer->head;
+    for (uint32_t i = 0; i < count; i++)
+        slab->slots[i] = (struct slot){
+            .shared = (void *)((char *)slab->memory.start + (size_t)i * size),
+            .slab = slab,
+            .following = &slab->slots[i + 1],
+            .place = ring_place(slab->id, i),
+            .free = true,
+        };
+    join_circle(class, slab, writer->slabs);
+    writer->lane.source = ring_source_name(slab->memory.source);
+
+    pthread_mutex_lock(&writer->lock);
+    LL_PREPEND(writer->slabs, slab);
+    seats_announce(writer);
+    pthread_mutex_unlock(&writer->lock);
+    return RIDL_OK;
+}
+
+void slabs_return(struct ring_writer *writer, struct slab *slab)
+{
+    pthread_mutex_lock(&writer->lock);
+    LL_DELETE(writer->slabs, slab);
+    seats_announce(writer);
+    pthread_mutex_unlock(&writer->lock);
+    ring_memory_close(&slab->memory);
+    free(slab);
+}
+
+static void give_up(struct ring_writer *writer, struct size_class *class)
+{
+    for (struct slab *slab = writer->slabs; slab; slab = slab->next)
+        slab->stale |= slab->class == class;
+    class->next_free = NULL;
+    class->slot_size = class->slot_count = class->free_count = 0;
+    class->starved_until = class->publish_limit = 0;
+}
+
+static void resize(struct ring_writer *writer, struct size_class *class, size_t size)
+{
+    uint32_t old = class->slot_size;
+    size = MAX(size, old < LARGEST_DOUBLED_SLOT ? 2 * old : old + old / 8);
+    /* The smallest class ends where its depth would begin to fall. */
+    if (old && class == writer->classes)
+        size = MIN(size, DEPTH_BUDGET / MOST_DEPTH);
+    give_up(writer, class);
+    class->slot_size = (uint32_t)roundup(size, (size_t)RING_APART);
+    class->last_sequence = writer->head;
+
+    const struct lane_config *config = &writer->config;
+    uint32_t by_budget = slots_in(DEPTH_BUDGET, class->slot_size, LEAST_DEPTH, MOST_DEPTH);
+    class->depth = MAX(config->depth ? config->depth : by_budget, config->history);
+    class->depth = MIN(class->depth, config->max_depth);
+}
+
+/* A class that comes back was not idle after all, so it is given longer each time. */
+static void give_up_idle_classes(struct ring_writer *writer)
+{
+    for (size_t i = 0; i < SIZE_CLASS_COUNT; i++) {
+        struct size_class *class = &writer->classes[i];
+        uint64_t patience = (uint64_t)IDLE_SAMPLES << 2 * MIN(class->revivals, 20);
+        if (class->slot_size && writer->head - class->last_sequence > patience) {
+            give_up(writer, class);
+            class->revivals++;
+        }
+    }
+}
+
+static bool is_starved(const struct ring_writer *writer, const struct size_class *class)
+{
+    return writer->head < class->starved_until;
+}
+
+void slabs_replenish(struct ring_writer *writer, struct size_class *class)
+{
+    if (!class->slot_size ||
+        (class->slot_count < slots_wanted(class) && !is_starved(writer, class)))
+        return;
+    give_up_idle_classes(writer);
+    reclaim(writer, class, samples_to_keep(writer, class));
+}
+
+static ridl_status grow(struct ring_writer *writer, struct size_class *class)
+{
+    if (writer->config.fixed)
+        return fail(RIDL_LIMIT, "the reserved memory is all in use");
+    uint32_t wanted = slots_wanted(class);
+    /* Past what is wanted, grow by half, so that a deep queue takes few slabs. */
+    uint32_t more = class->slot_count < wanted ? wanted - class->slot_count : class->slot_count / 2;
+    ridl_status status = add_slab(writer, class, more);
+    if (status != RIDL_OK)
+        class->starved_until = writer->head + STARVED_SAMPLES;
+    return status;
+}
+
+/* With no more memory to be had, a lagging reader loses samples early rather than stop the writer,
+ * and then the other sizes give up their slabs. */
+static ridl_status make_do(struct ring_writer *writer, struct size_class *class)
+{
+    for (uint32_t keep = class->live_count; !class->next_free && keep > 0; keep--)
+        reclaim(writer, class, keep - 1);
+    if (class->next_free)
+        return RIDL_OK;
+
+    for (size_t i = 0; i < SIZE_CLASS_COUNT; i++)
+        if (&writer->classes[i] != class)
+            give_up(writer, &writer->classes[i]);
+    /* A returned slab reaches its source only once every reader has let go of it. */
+    int tries = reclaim(writer, class, 0) ? RETURN_TRIES : 1;
+    ridl_status status;
+    while ((status = grow(writer, class)) == RIDL_LIMIT && --tries > 0) {
+        struct timespec pause = to_timespec(RETURN_PAUSE);
+        nanosleep(&pause, NULL);
+    }
+    return status;
+}
+
+ridl_status slabs_provide(struct ring_writer *writer, struct size_class *class, size_t size)
+{
+    if (size > class->slot_size) {
+        resize(writer, class, size);
+        reclaim(writer, class, samples_to_keep(writer, class));
+    } else {
+        slabs_replenish(writer, class);
+    }
+    if (class->next_free)
+        return RIDL_OK;
+
+    bool was_empty = class->slot_count == 0;
+    ridl_status status = is_starved(writer, class) ? RIDL_LIMIT : grow(writer, class);
+    if (status == RIDL_LIMIT || (status != RIDL_OK && !was_empty))
+        status = make_do(writer, class);
+    /* One loan that was too large must not set the size of those that follow. */
+    if (status != RIDL_OK && was_empty)
+        give_up(writer, class);
+    return status;
+}
+
+ridl_status slabs_reserve(struct ring_writer *writer, struct size_class *class, size_t size)
+{
+    const struct lane_config *config = &writer->config;
+    resize(writer, class, size);
+    uint32_t wanted = slots_wanted(class);
+    if (config->fixed) /* each reader pins its holds and its cursor */
+        wanted += config->max_loans + config->max_readers * (LANE_DEFAULT_HOLDS + 1);
+    ridl_status status = RIDL_OK;
+    while (status == RIDL_OK && class->slot_count < wanted)
+        status = add_slab(writer, class, wanted - class->slot_count);
+    return status;
+}
