@@ -41,7 +41,7 @@ add_subdirectory(transport)
 
 add_subdirectory(ridlc)
 
-# (runtime)
+add_subdirectory(runtime)
 
 # (examples)
 

@@ -18,7 +18,7 @@ typedef enum ridl_wait {
 } ridl_wait;
 
 /* The broker's name for the channel, or "" for a consumer that has had no provider yet. The
- * endpoint owns it; a consumer's is valid until its next take. */
+ * endpoint owns it. It changes only in a later call of this, if the provider has changed. */
 RIDL_API const char *ridl_channel(const void *endpoint);
 
 /* Where the endpoint's samples lie now: "iceoryx" or "shm", or "" before it is linked. Static

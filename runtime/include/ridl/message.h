@@ -22,7 +22,7 @@ extern "C" {
 #define RIDL_ROOM(type, n) (sizeof(type) * (size_t)(n) + 80)
 
 /* Copies `text` into the loan. If it does not fit the room or the field's bound, this fails and
- * so does publishing the message. Setting a string again takes new room unless it fits the old. */
+ * so does publishing the message. Setting a string again takes new room. */
 RIDL_API ridl_status ridl_set_string(void *message, ridl_str *handle, const char *text);
 RIDL_API ridl_status ridl_set_string_n(void *message, ridl_str *handle, const char *text,
                                        size_t length);
@@ -63,7 +63,7 @@ RIDL_API ridl_status ridl_set_wstring(void *message, ridl_wstr *handle, const ch
  * A heap copy of the whole message, which outlives the original and its node. Its strings and
  * sequences cannot be resized. The caller frees it with ridl_free. NULL if there is no memory. */
 #define ridl_clone(message) RIDL_CAST_(RIDL_UNQUALIFIED_(message), ridl_clone_message(message))
-RIDL_API void ridl_free(const void *clone);
+RIDL_API void ridl_free(void *clone);
 
 /* The macros above without their types, for code that works from descriptors. */
 RIDL_API void *ridl_alloc_items(void *message, void *handle, size_t count);

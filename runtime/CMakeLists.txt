@@ -1,0 +1,30 @@
+add_library(ridl_protocol STATIC protocol/connection.c protocol/domain.c protocol/message.c)
+target_link_libraries(ridl_protocol PUBLIC ridl_os ridl_schema)
+
+add_library(ridl SHARED
+            message/build.c message/copy.c message/defaults.c message/loan.c message/parts.c
+            node/control.c node/description.c node/endpoint.c node/link.c node/node.c node/outlet.c
+            node/registration.c node/session.c node/wait.c
+            stream/publisher.c stream/subscriber.c)
+add_library(ridl::ridl ALIAS ridl)
+target_include_directories(ridl PUBLIC include ${PROJECT_SOURCE_DIR}/transport/include
+                           ${PROJECT_SOURCE_DIR}/ridlc/schema/include)
+target_link_libraries(ridl PRIVATE ridl_protocol ridl_transport)
+# nodelete: its fork handlers and its control thread must outlive a dlclose.
+target_link_options(ridl PRIVATE LINKER:-z,nodelete)
+set_target_properties(ridl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
+add_executable(ridld broker/clients.c broker/listener.c broker/main.c broker/matching.c
+               broker/registry.c broker/services.c)
+target_link_libraries(ridld PRIVATE ridl_protocol ridl_uring PkgConfig::nettle)
+# A program that uses the library starts these.
+add_dependencies(ridl ridld ridl-keeper)
+
+set(pc_folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
+file(RELATIVE_PATH pc_to_prefix ${pc_folder} ${CMAKE_INSTALL_PREFIX})
+file(RELATIVE_PATH pc_to_include ${pc_folder} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(ridl.pc.in ridl.pc @ONLY)
+install(TARGETS ridl ridld)
+install(DIRECTORY include/ridl TYPE INCLUDE)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ridl.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

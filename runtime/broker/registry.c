@@ -1,0 +1,215 @@
+/* A consumer's interest stands until it withdraws. Whenever a contract's providers change, each of
+ * its consumers is given a new verdict if that differs: waiting, refused, or an introduction. */
+#include "runtime/broker/broker.h"
+
+#include "transport/os/fd.h"
+
+#include <stdio.h>
+#include <utlist.h>
+
+static struct topic *find_topic(struct broker *broker, const char *contract)
+{
+    struct topic *topic;
+    HASH_FIND_STR(broker->topics, contract, topic);
+    return topic;
+}
+
+static ridl_status tell_of(struct entry *to, const struct entry *peer, const char *channel,
+                           int link)
+{
+    struct broker_message message = {
+        .verb = VERB_INTRODUCE, .endpoint = to->id, .peer = peer->id, .terms = peer->terms};
+    memcpy(message.node, peer->client->node, sizeof message.node);
+    memcpy(message.channel, channel, sizeof message.channel);
+    struct packet_fds fds = {2, {link, peer->doorbell}};
+    return connection_send(&to->client->connection, &message, &fds);
+}
+
+static ridl_status introduce(struct entry *provider, struct entry *consumer)
+{
+    int ends[2];
+    ridl_status status = fd_socket_pair(ends);
+    if (status == RIDL_OK)
+        status = tell_of(consumer, provider, provider->channel, ends[0]);
+    if (status == RIDL_OK) {
+        /* If this one fails, the consumer sees a hang-up and asks again. */
+        tell_of(provider, consumer, provider->channel, ends[1]);
+        consumer->linked = provider->id;
+    } else {
+        fail(status, "the broker %s", ridl_last_error());
+    }
+    fd_close(&ends[0]);
+    fd_close(&ends[1]);
+    return status;
+}
+
+/* RIDL_TIMEOUT: there is none. */
+static ridl_status choose_provider(const struct entry *consumer, struct entry **chosen)
+{
+    *chosen = NULL;
+    for (struct entry *provider = consumer->topic->providers; provider; provider = provider->next) {
+        if (!provider->is_open ||
+            (*consumer->wanted && strcmp(consumer->wanted, provider->client->node) != 0))
+            continue;
+        if (*chosen)
+            return fail(RIDL_AMBIGUOUS, "both '%s' and '%s' provide %s; name one when connecting",
+                        (*chosen)->client->node, provider->client->node, provider->terms.contract);
+        *chosen = provider;
+    }
+    return *chosen ? matching_check(*chosen, consumer) : RIDL_TIMEOUT;
+}
+
+static void settle_consumer(struct entry *consumer)
+{
+    if (client_is_congested(consumer->client))
+        return;
+    struct entry *provider;
+    ridl_status status = choose_provider(consumer, &provider);
+    if (status == RIDL_OK && consumer->linked != provider->id)
+        status =
+            client_is_congested(provider->client) ? RIDL_TIMEOUT : introduce(provider, consumer);
+    if (status == RIDL_AMBIGUOUS)
+        consumer->linked = 0; /* it gives up its link */
+
+    struct verdict old = consumer->verdict;
+    consumer->verdict = (struct verdict){true, status, provider ? provider->id : 0};
+    if (status == RIDL_OK ||
+        (old.given && old.status == status && old.provider == consumer->verdict.provider))
+        return;
+    if (status == RIDL_TIMEOUT)
+        client_tell(consumer->client, VERB_WAITING, consumer->id);
+    else
+        client_refuse(consumer->client, consumer->id, status);
+}
+
+void registry_settle(struct topic *topic)
+{
+    for (struct entry *consumer = topic->consumers; consumer; consumer = consumer->next)
+        settle_consumer(consumer);
+}
+
+/* A provider that has just died or closed must not be counted, though this loop has not yet come
+ * to its socket. Reading one may change the list, so each reading starts it again. */
+static void catch_up_with_providers(struct broker *broker, const char *contract)
+{
+    struct topic *topic = find_topic(broker, contract);
+    struct entry *provider = topic ? topic->providers : NULL;
+    for (int readings = 0; provider && readings < LANE_MAX_READERS;) {
+        struct client *owner = provider->client;
+        if (owner->is_reading || !fd_wait(owner->connection.watch.fd, 0)) {
+            provider = provider->next;
+            continue;
+        }
+        client_read(owner);
+        readings++;
+        topic = find_topic(broker, contract);
+        provider = topic ? topic->providers : NULL;
+    }
+}
+
+static ridl_status check_request(struct client *client, const struct broker_message *message,
+                                 const struct packet_fds *fds)
+{
+    bool provides = message->verb == VERB_REGISTER;
+    const char *contract = message->terms.contract;
+    ridl_status status = name_check("contract id", contract, CONTRACT_ID_SIZE);
+    if (status != RIDL_OK)
+        return status;
+    if (fds->count != (provides ? 2 : 1))
+        return fail(RIDL_INVALID, "the request for %s lacks its descriptors", contract);
+    if (!provides && !*message->node && message->terms.kind != RIDL_OUTPUT_STREAM)
+        return fail(RIDL_INVALID, "%s is no output stream, so its provider must be named",
+                    contract);
+
+    catch_up_with_providers(client->broker, contract);
+    struct topic *topic = provides ? find_topic(client->broker, contract) : NULL;
+    for (struct entry *owner = topic ? topic->providers : NULL; owner; owner = owner->next)
+        if (strcmp(owner->client->node, client->node) == 0)
+            return fail(RIDL_EXISTS,
+                        "a living node '%s' already provides %s; to run a second, "
+                        "rename it with RIDL_REMAP",
+                        client->node, contract);
+    return RIDL_OK;
+}
+
+static struct topic *join_topic(struct broker *broker, const char *contract)
+{
+    struct topic *topic = find_topic(broker, contract);
+    if (!topic && (topic = calloc(1, sizeof *topic))) {
+        snprintf(topic->contract, sizeof topic->contract, "%s", contract);
+        HASH_ADD_STR(broker->topics, contract, topic);
+    }
+    return topic;
+}
+
+ridl_status registry_add(struct client *client, const struct broker_message *message,
+                         struct packet_fds *fds)
+{
+    ridl_status status = check_request(client, message, fds);
+    if (status != RIDL_OK)
+        return status;
+    struct entry *entry = malloc(sizeof *entry);
+    struct topic *topic = entry ? join_topic(client->broker, message->terms.contract) : NULL;
+    if (!topic) {
+        free(entry);
+        return fail(RIDL_SYSTEM, "the broker is out of memory");
+    }
+    *entry = (struct entry){.id = message->endpoint,
+                            .client = client,
+                            .topic = topic,
+                            .terms = message->terms,
+                            .doorbell = packet_fds_take(fds, 0),
+                            .provides = message->verb == VERB_REGISTER,
+                            .description = packet_fds_take(fds, 1),
+                            .linked = message->peer};
+    HASH_ADD(hh, client->entries, id, sizeof entry->id, entry);
+
+    if (entry->provides) {
+        DL_APPEND(topic->providers, entry);
+        matching_name_channel(entry);
+        struct broker_message answer = {.verb = VERB_REGISTERED, .endpoint = entry->id};
+        memcpy(answer.channel, entry->channel, sizeof answer.channel);
+        connection_send(&client->connection, &answer, NULL);
+    } else {
+        DL_APPEND(topic->consumers, entry);
+        memcpy(entry->wanted, message->node, sizeof entry->wanted);
+        settle_consumer(entry);
+    }
+    return RIDL_OK;
+}
+
+void registry_open(struct entry *provider)
+{
+    catch_up_with_providers(provider->client->broker, provider->terms.contract);
+    provider->is_open = true;
+    registry_settle(provider->topic);
+    client_tell(provider->client, VERB_OPENED, provider->id);
+}
+
+void registry_retry(struct entry *consumer, uint64_t provider)
+{
+    catch_up_with_providers(consumer->client->broker, consumer->terms.contract);
+    if (consumer->linked != provider)
+        return;
+    consumer->linked = 0;
+    settle_consumer(consumer);
+}
+
+void registry_remove(struct entry *entry)
+{
+    struct topic *topic = entry->topic;
+    HASH_DEL(entry->client->entries, entry);
+    if (entry->provides) {
+        DL_DELETE(topic->providers, entry);
+        registry_settle(topic);
+    } else {
+        DL_DELETE(topic->consumers, entry);
+    }
+    if (!topic->providers && !topic->consumers) {
+        HASH_DEL(entry->client->broker->topics, topic);
+        free(topic);
+    }
+    fd_close(&entry->doorbell);
+    fd_close(&entry->description);
+    free(entry);
+}

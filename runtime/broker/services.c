@@ -1,0 +1,92 @@
+/* The broker's half of transport_host's dial. */
+#include "runtime/broker/broker.h"
+
+#include "transport/os/clock.h"
+#include "transport/os/fd.h"
+#include "transport/os/spawn.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <utlist.h>
+
+#define PROGRAM_PREFIX "ridl-"
+#define TIME_TO_LEAVE RIDL_MS(2000)
+
+struct service {
+    struct io_watch watch;
+    struct broker *broker;
+    char program[32];
+    pid_t pid;
+    struct service *next;
+};
+
+/* Its end of the socket closes when it exits, so once that has happened the wait is short. */
+static void reap(struct service *service, int64_t deadline)
+{
+    shutdown(service->watch.fd, SHUT_WR);
+    if (!fd_wait(service->watch.fd, deadline))
+        kill(service->pid, SIGKILL);
+    waitpid(service->pid, NULL, 0);
+    io_loop_unwatch(service->broker->loop, &service->watch);
+    fd_close(&service->watch.fd);
+    LL_DELETE(service->broker->services, service);
+    free(service);
+}
+
+static void service_ready(struct io_watch *watch)
+{
+    if (fd_wait(watch->fd, 0))
+        reap(CONTAINER_OF(watch, struct service, watch), 0);
+}
+
+static struct service *start(struct broker *broker, const char *program)
+{
+    struct service *service = calloc(1, sizeof *service);
+    char path[PATH_MAX];
+    int ends[2] = {-1, -1};
+    bool started = service && spawn_find(program, path) == RIDL_OK &&
+                   fd_socket_pair(ends) == RIDL_OK &&
+                   spawn_program((const char *[]){path, NULL}, ends[1], &service->pid) == RIDL_OK;
+    fd_close(&ends[1]);
+    if (!started) {
+        fprintf(stderr, "ridld: %s\n", ridl_last_error());
+        fd_close(&ends[0]);
+        free(service);
+        return NULL;
+    }
+    service->watch = (struct io_watch){.fd = ends[0], .ready = service_ready};
+    service->broker = broker;
+    snprintf(service->program, sizeof service->program, "%s", program);
+    io_loop_watch(broker->loop, &service->watch);
+    LL_APPEND(broker->services, service);
+    return service;
+}
+
+static bool is_ours(const char *program)
+{
+    return strncmp(program, PROGRAM_PREFIX, strlen(PROGRAM_PREFIX)) == 0 && !strchr(program, '/') &&
+           strlen(program) < sizeof((struct service *)NULL)->program;
+}
+
+void services_dial(struct broker *broker, const char *program, int socket)
+{
+    struct service *service = broker->services;
+    while (service && strcmp(service->program, program) != 0)
+        service = service->next;
+    struct packet_fds fds = {1, {socket}};
+    if (service && packet_send(service->watch.fd, "", 1, &fds) != RIDL_PEER_LOST)
+        return;
+    if (service)
+        reap(service, 0);
+    if (is_ours(program) && (service = start(broker, program)))
+        packet_send(service->watch.fd, "", 1, &fds);
+}
+
+void services_stop(struct broker *broker)
+{
+    int64_t deadline = deadline_after(TIME_TO_LEAVE);
+    while (broker->services)
+        reap(broker->services, deadline);
+}

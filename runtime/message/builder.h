@@ -1,0 +1,90 @@
+/* A message on loan, as the files of this folder see it. */
+#ifndef RIDL_RUNTIME_MESSAGE_BUILDER_H
+#define RIDL_RUNTIME_MESSAGE_BUILDER_H
+
+#include "runtime/message/message.h"
+
+/* ridl_str, ridl_wstr and RIDL_SEQUENCE, without their const. */
+struct __attribute__((may_alias)) handle {
+    uint32_t offset;
+    uint32_t count;
+    uint64_t tag;
+};
+_Static_assert(sizeof(struct handle) == RIDL_HANDLE_SIZE && sizeof(ridl_str) == RIDL_HANDLE_SIZE,
+               "handle.h and this describe the same bytes");
+
+struct builder {
+    char *message;
+    const ridl_type *type;
+    uint32_t room; /* as asked for */
+    uint16_t alignment;
+    uint16_t failure; /* the first; a ridl_status */
+    uint32_t block_count;
+    uint32_t failed_amount; /* the room that was needed, or the count that was too high */
+    const ridl_field *failed_field;
+};
+
+/* The items of a sequence that have handles of their own. With these and the type's descriptor,
+ * any address in the message leads to its field. Block n lies n + 1 places before the builder. */
+struct block {
+    uint32_t offset;
+    uint32_t size;
+    const ridl_field *field;
+};
+
+/* Some items of one field, or that field's sequence handle. */
+struct part {
+    const ridl_field *field; /* NULL: the whole message */
+    uint32_t count;
+    bool is_sequence;
+};
+
+static inline struct message_prefix *builder_prefix(const struct builder *builder)
+{
+    return (struct message_prefix *)(void *)builder->message - 1;
+}
+
+static inline bool is_text(const ridl_field *field)
+{
+    return field->item == RIDL_ITEM_STRING || field->item == RIDL_ITEM_WSTRING;
+}
+
+static inline bool items_have_handles(const ridl_field *field)
+{
+    return is_text(field) || (field->type && field->type->flags & RIDL_TYPE_HAS_HANDLES);
+}
+
+static inline uint32_t items_in_place(const ridl_field *field)
+{
+    return field->shape == RIDL_SHAPE_ARRAY ? field->length : 1;
+}
+
+/* loan.c */
+/* NULL, with the reason, unless `message` is on loan. */
+struct builder *builder_of(void *message);
+/* Records the failure, so that publishing fails too, and gives the status. */
+ridl_status builder_fail(struct builder *builder, ridl_status status, const ridl_field *field,
+                         size_t amount);
+
+/* build.c */
+/* Room for a sequence's items, not yet filled in. NULL after builder_fail. */
+void *build_sequence(struct builder *builder, const ridl_field *field, struct handle *handle,
+                     size_t count);
+/* `length` is in characters of the field's kind. */
+ridl_status build_text(struct builder *builder, const ridl_field *field, struct handle *handle,
+                       const void *text, size_t length);
+size_t text_length(const ridl_field *field, const void *text);
+
+/* parts.c */
+/* The innermost part that is `size` bytes at `address`. False if there is none: the bytes are
+ * outside the message, or in a sequence whose items have no handles. */
+bool part_at(const struct builder *builder, const void *address, size_t size, struct part *part);
+
+/* defaults.c */
+/* Into a struct of zeros. */
+void defaults_set_numbers(const ridl_type *type, void *memory);
+ridl_status defaults_set_handles(struct builder *builder, const ridl_type *type, void *memory);
+/* The room that defaults_set_handles takes. */
+uint64_t defaults_room(const ridl_type *type);
+
+#endif

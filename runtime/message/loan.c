@@ -1,0 +1,134 @@
+#include "runtime/message/builder.h"
+
+#include "transport/os/error.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/random.h>
+
+/* A tag's high bits count loans from a random start. Its low bits are a check, which tells a loan's
+ * prefix from other bytes before its capacity is believed. */
+enum {
+    TAG_CHECK_BITS = 24,
+    PAGE_ALIGNED_SEQUENCES = 4
+};
+
+static uint64_t check_of(const void *message, uint32_t capacity)
+{
+    return (((uintptr_t)message + capacity) * UINT64_C(0x9e3779b97f4a7c15)) >>
+           (64 - TAG_CHECK_BITS);
+}
+
+ridl_status mould_open(struct message_mould *mould, const ridl_type *type, uint32_t alignment)
+{
+    uint64_t padding = alignment > MESSAGE_BULK_ALIGNMENT ? PAGE_ALIGNED_SEQUENCES * alignment
+                                                          : MESSAGE_BULK_ALIGNMENT;
+    uint64_t overhead = type->size + defaults_room(type) + MESSAGE_FREE_ROOM + padding;
+    if (overhead > MESSAGE_MAX_ROOM)
+        return fail(RIDL_LIMIT, "an empty %s is already past the limit of 1 GiB", type->name);
+    *mould = (struct message_mould){.type = type,
+                                    .image = calloc(1, type->size),
+                                    .overhead = (uint32_t)overhead,
+                                    .alignment = alignment};
+    if (!mould->image || getrandom(&mould->last_tag, sizeof mould->last_tag, 0) < 0) {
+        ridl_status status = fail_errno("cannot prepare messages of %s", type->name);
+        mould_close(mould);
+        return status;
+    }
+    defaults_set_numbers(type, mould->image);
+    return RIDL_OK;
+}
+
+void mould_close(struct message_mould *mould)
+{
+    free(mould->image);
+    mould->image = NULL;
+}
+
+static uint32_t capacity_for(const struct message_mould *mould, size_t room)
+{
+    return (uint32_t)roundup(mould->overhead + room, _Alignof(struct builder));
+}
+
+size_t mould_loan_size(const struct message_mould *mould, size_t room)
+{
+    return sizeof(struct message_prefix) + capacity_for(mould, room) + sizeof(struct builder);
+}
+
+void *message_begin(struct message_mould *mould, void *memory, size_t room)
+{
+    const ridl_type *type = mould->type;
+    struct message_prefix *prefix = memory;
+    char *message = (char *)(prefix + 1);
+    uint32_t capacity = capacity_for(mould, room);
+    struct builder *builder = (void *)(message + capacity);
+    *builder = (struct builder){.message = message,
+                                .type = type,
+                                .room = (uint32_t)room,
+                                .alignment = (uint16_t)mould->alignment};
+    *prefix = (struct message_prefix){
+        .size = type->size,
+        .capacity = capacity,
+        .tag = ++mould->last_tag << TAG_CHECK_BITS | check_of(message, capacity),
+    };
+    memcpy(message, mould->image, type->size);
+    if (type->flags & RIDL_TYPE_HAS_HANDLE_DEFAULTS)
+        defaults_set_handles(builder, type, message);
+    return message;
+}
+
+struct builder *builder_of(void *message)
+{
+    const struct message_prefix *prefix = message ? message_prefix(message) : NULL;
+    if (prefix && prefix->capacity &&
+        prefix->tag % (1 << TAG_CHECK_BITS) == check_of(message, prefix->capacity))
+        return (void *)((char *)message + prefix->capacity);
+    fail(RIDL_INVALID, "the first argument must be a whole message that is on loan, not a part of "
+                       "one, a clone, or one that was published or taken");
+    return NULL;
+}
+
+static ridl_status explain(ridl_status status, const struct builder *builder,
+                           const ridl_field *field, size_t amount)
+{
+    const char *type = builder->type->name;
+    if (status == RIDL_NO_ROOM)
+        return fail(status, "'%s' of %s needs a loan with room for %zu bytes, and this one has %u",
+                    field->name, type, amount, builder->room);
+    if (status == RIDL_LIMIT)
+        return fail(status, "a length of %zu is past the bound of '%s' in %s", amount, field->name,
+                    type);
+    return fail(status, "a call that built this %s was given %s", type,
+                field ? "a handle from another message" : "something that is no such part of it");
+}
+
+ridl_status builder_fail(struct builder *builder, ridl_status status, const ridl_field *field,
+                         size_t amount)
+{
+    if (builder->failure == RIDL_OK) {
+        builder->failure = (uint16_t)status;
+        builder->failed_field = field;
+        builder->failed_amount = (uint32_t)MIN(amount, UINT32_MAX);
+    }
+    return explain(status, builder, field, amount);
+}
+
+ridl_status message_seal(void *message, size_t *size)
+{
+    struct builder *builder = builder_of(message);
+    if (!builder)
+        return RIDL_INVALID;
+    struct message_prefix *prefix = builder_prefix(builder);
+    prefix->capacity = 0;
+    *size = sizeof *prefix + prefix->size;
+    if (builder->failure == RIDL_OK)
+        return RIDL_OK;
+    explain(builder->failure, builder, builder->failed_field, builder->failed_amount);
+    return fail(builder->failure, "the message is incomplete and was not sent: %s",
+                ridl_last_error());
+}
+
+void message_cancel(void *message)
+{
+    ((struct message_prefix *)message - 1)->capacity = 0;
+}

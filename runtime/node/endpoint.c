@@ -1,0 +1,170 @@
+#include "runtime/node/endpoint.h"
+
+#include "runtime/node/link.h"
+#include "transport/os/clock.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+ridl_status option_check(const char *name, uint64_t value, uint64_t limit)
+{
+    if (value <= limit)
+        return RIDL_OK;
+    return fail(RIDL_LIMIT, "the option %s is %" PRIu64 ", and its limit is %" PRIu64, name, value,
+                limit);
+}
+
+static ridl_status check_request(const struct endpoint_ops *ops,
+                                 const struct endpoint_request *request)
+{
+    const ridl_contract *contract = request->contract;
+    ridl_status status = node_check(request->node);
+    if (status != RIDL_OK)
+        return status;
+    if (!contract)
+        return fail(RIDL_INVALID, "the contract is NULL");
+    if (contract->kind != request->kind)
+        return fail(RIDL_INVALID, "%s is %s, whose %s is no %s", contract->id,
+                    kind_name(contract->kind), request->provides ? "provider" : "consumer",
+                    ops->name);
+    if (!request->provides && !request->provider && contract->kind != RIDL_OUTPUT_STREAM)
+        return fail(RIDL_INVALID, "%s is %s, so its provider must be named", contract->id,
+                    kind_name(contract->kind));
+    return name_check("contract id", contract->id, CONTRACT_ID_SIZE);
+}
+
+static ridl_status choose_transport(const char *asked, const struct transport **transport)
+{
+    if (asked && *asked)
+        return transport_find(asked, transport);
+    const char *name = setting("RIDL_TRANSPORT");
+    ridl_status status = transport_find(name ? name : "auto", transport);
+    return status == RIDL_OK ? RIDL_OK : fail(status, "RIDL_TRANSPORT: %s", ridl_last_error());
+}
+
+ridl_status endpoint_create(const struct endpoint_ops *ops, const struct endpoint_request *request,
+                            size_t size, struct endpoint **result)
+{
+    struct endpoint made = {.ops = ops,
+                            .generation = fork_generation,
+                            .node = request->node,
+                            .contract = request->contract,
+                            .provides = request->provides,
+                            .last_source = ""};
+    ridl_status status = check_request(ops, request);
+    if (status == RIDL_OK && request->provider)
+        status = node_rename(request->node->remap, request->provider, made.wanted);
+    if (status == RIDL_OK)
+        status = choose_transport(request->transport, &made.transport);
+    if (status == RIDL_OK && getrandom(&made.id, sizeof made.id, 0) < 0)
+        status = fail_errno("cannot choose an endpoint's id");
+    if (status == RIDL_OK)
+        status = waiter_open(&made.waiter, request->wait);
+    if (status != RIDL_OK)
+        return status;
+
+    made.id |= 1; /* 0 means none */
+    made.demand.sleeps = made.waiter.mode != RIDL_WAIT_SPIN;
+    *result = calloc(1, size);
+    if (!*result) {
+        waiter_close(&made.waiter);
+        return fail_errno("cannot open a %s", ops->name);
+    }
+    memcpy(*result, &made, sizeof made);
+    return RIDL_OK;
+}
+
+ridl_status endpoint_fail_unusable(const struct endpoint *endpoint, const struct endpoint_ops *ops)
+{
+    if (endpoint && endpoint->generation != fork_generation)
+        return fail_inherited();
+    return fail(RIDL_INVALID, "the %s is %s", ops ? ops->name : "endpoint",
+                endpoint ? "another kind of endpoint" : "NULL");
+}
+
+ridl_status endpoint_fail_unlinked(struct endpoint *endpoint)
+{
+    const char *domain = domain_describe(&endpoint->node->domain), *id = endpoint->contract->id;
+    if (endpoint->provides)
+        return fail(RIDL_TIMEOUT, "timed out: %s has no consumer in %s", id, domain);
+    if (*endpoint->wanted)
+        return fail(RIDL_TIMEOUT, "timed out: no provider '%s' of %s is linked in %s",
+                    endpoint->wanted, id, domain);
+    return fail(RIDL_TIMEOUT, "timed out: no provider of %s is linked in %s", id, domain);
+}
+
+/* NULL unless it may be used. Its members that change are under the control lock. */
+static struct endpoint *usable(const void *handle)
+{
+    union {
+        const void *given;
+        struct endpoint *endpoint;
+    } pointer = {handle};
+    return handle && pointer.endpoint->generation == fork_generation ? pointer.endpoint : NULL;
+}
+
+const char *ridl_channel(const void *handle)
+{
+    struct endpoint *endpoint = usable(handle);
+    if (!endpoint)
+        return "";
+    control_lock();
+    if (strcmp(endpoint->shown_channel, endpoint->channel) != 0)
+        memcpy(endpoint->shown_channel, endpoint->channel, sizeof endpoint->channel);
+    control_unlock();
+    return endpoint->shown_channel;
+}
+
+const char *ridl_transport(const void *handle)
+{
+    struct endpoint *endpoint = usable(handle);
+    if (!endpoint)
+        return "";
+    control_lock();
+    const char *source = endpoint->writer ? endpoint->writer->source : endpoint->last_source;
+    control_unlock();
+    return source;
+}
+
+size_t ridl_peer_count(const void *handle)
+{
+    const struct endpoint *endpoint = usable(handle);
+    return endpoint ? endpoint->peers : 0;
+}
+
+ridl_status ridl_wait_for_peers(void *handle, size_t count, int64_t timeout)
+{
+    struct endpoint *endpoint = usable(handle);
+    if (!endpoint)
+        return endpoint_fail_unusable(handle, NULL);
+    int64_t deadline = deadline_after(timeout);
+    control_lock();
+    while (endpoint->peers < count && endpoint->refusal.status == RIDL_OK && control_wait(deadline))
+        continue;
+    size_t peers = endpoint->peers;
+    ridl_status status = peers >= count ? RIDL_OK : refusal_report(&endpoint->refusal);
+    control_unlock();
+    if (peers >= count || status != RIDL_OK)
+        return status;
+    if (peers == 0)
+        return endpoint_fail_unlinked(endpoint);
+    return fail(RIDL_TIMEOUT, "timed out: %s has %zu of the %zu peers awaited",
+                endpoint->contract->id, peers, count);
+}
+
+void ridl_close(void *handle)
+{
+    struct endpoint *endpoint = usable(handle);
+    if (!endpoint)
+        return;
+    control_lock();
+    while (endpoint->links)
+        link_close(endpoint->links);
+    endpoint_withdraw(endpoint);
+    control_unlock();
+    endpoint->ops->close(endpoint);
+    waiter_close(&endpoint->waiter);
+    free(endpoint);
+}

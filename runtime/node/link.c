@@ -1,0 +1,304 @@
+#include "runtime/node/link.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <utlist.h>
+
+enum {
+    /* Links of dead peers wait to be read. Past these many, the oldest is counted as lost. */
+    MOST_UNREAD_LINKS = 64,
+    MOST_UNREAD_LOSSLESS_LINKS = 1024,
+    NOTE_REFUSAL = 0, /* ours; transports number theirs from 1 */
+};
+
+struct refusal_note {
+    uint32_t status;
+    char reason[LANE_NOTE_BODY - sizeof(uint32_t)];
+};
+
+static bool is_live(const struct link *link)
+{
+    return !link->gone && !link->abandoned;
+}
+
+struct link *link_find_live(const struct endpoint *endpoint)
+{
+    struct link *link = endpoint->links;
+    while (link && !is_live(link))
+        link = link->next;
+    return link;
+}
+
+static unsigned lanes_read(const struct link *link)
+{
+    unsigned roles = 0;
+    for (unsigned role = 0; role < RIDL_ROLE_COUNT; role++)
+        roles |= link->lanes[role].reader ? 1U << role : 0;
+    return roles;
+}
+
+static void recount(struct link *link)
+{
+    struct endpoint *endpoint = link->endpoint;
+    unsigned awaited = endpoint->ops->awaits;
+    bool counts = is_live(link) && (lanes_read(link) & awaited) == awaited;
+    endpoint->peers += (size_t)(counts - link->counts);
+    link->counts = counts;
+    endpoint_changed(endpoint);
+}
+
+static void drop_seats(struct link *link)
+{
+    for (struct link_lane *lane = link->lanes; lane < link->lanes + RIDL_ROLE_COUNT; lane++) {
+        if (lane->seat)
+            lane->writer->ops->drop(lane->writer, lane->seat);
+        lane->seat = NULL;
+    }
+}
+
+static void close_readers(struct link *link)
+{
+    for (struct link_lane *lane = link->lanes; lane < link->lanes + RIDL_ROLE_COUNT; lane++) {
+        if (lane->reader) {
+            link->endpoint->missed += lane->reader->ops->stop(lane->reader);
+            lane->reader->ops->close(lane->reader);
+        }
+        lane->reader = NULL;
+    }
+}
+
+void link_close(struct link *link)
+{
+    drop_seats(link);
+    close_readers(link);
+    io_loop_unwatch(control_loop(), &link->watch);
+    fd_close(&link->watch.fd);
+    fd_close(&link->peer_doorbell);
+    link->endpoint->peers -= link->counts;
+    DL_DELETE(link->endpoint->links, link);
+    free(link);
+}
+
+void link_let_go(struct link *link)
+{
+    link->adopted = false;
+    link->abandoned = true;
+    recount(link);
+    if (link->gone) {
+        link_close(link);
+        return;
+    }
+    /* The peer may yet hold samples of ours, so the seats stay until it hangs up in turn. */
+    close_readers(link);
+    shutdown(link->watch.fd, SHUT_WR);
+}
+
+void link_abandon(struct link *link)
+{
+    if (!link->adopted) {
+        link_let_go(link);
+        return;
+    }
+    link->abandoned = true;
+    recount(link);
+}
+
+static void refuse(struct endpoint *endpoint, const char *provider, ridl_status status,
+                   const char *reason)
+{
+    if (endpoint->provides)
+        return;
+    fail(status, "cannot link to %s of '%s': %s", endpoint->contract->id, provider, reason);
+    refusal_set(&endpoint->refusal, status, ridl_last_error());
+    endpoint_changed(endpoint);
+}
+
+void link_fail(struct link *link, ridl_status status)
+{
+    struct refusal_note refusal = {.status = status};
+    snprintf(refusal.reason, sizeof refusal.reason, "%s", ridl_last_error());
+    struct lane_note note = {.kind = NOTE_REFUSAL};
+    memcpy(note.body, &refusal, sizeof refusal);
+    refuse(link->endpoint, link->peer_node, status, ridl_last_error());
+    packet_send(link->watch.fd, &note, sizeof note, NULL);
+    link_abandon(link);
+}
+
+static void hear_refusal(struct link *link, const struct lane_note *note)
+{
+    struct refusal_note refusal;
+    memcpy(&refusal, note->body, sizeof refusal);
+    refusal.reason[sizeof refusal.reason - 1] = 0;
+    bool is_status = refusal.status > RIDL_PEER_LOST && refusal.status <= RIDL_SYSTEM;
+    refuse(link->endpoint, link->peer_node, is_status ? refusal.status : RIDL_INVALID,
+           refusal.reason);
+    link_abandon(link);
+}
+
+static ridl_status hear_lane(struct link *link, const struct lane_note *note,
+                             struct packet_fds *fds)
+{
+    struct endpoint *endpoint = link->endpoint;
+    if (note->lane >= RIDL_ROLE_COUNT)
+        return fail(RIDL_INVALID, "the other end sent a note for no lane");
+    struct link_lane *lane = &link->lanes[note->lane];
+    if (lane->seat) {
+        lane->writer->ops->receive(lane->writer, lane->seat, note);
+        return RIDL_OK;
+    }
+    if (!(endpoint->ops->reads & 1U << note->lane))
+        return fail(RIDL_INVALID, "the other end offered a lane that this one does not read");
+
+    const struct transport *transport = endpoint->transport;
+    ridl_status status = lane->reader
+                             ? lane->reader->ops->receive(lane->reader, note, fds)
+                             : transport->open_reader(transport, &lane->peer, &endpoint->demand,
+                                                      note, fds, &lane->reader);
+    if (status == RIDL_OK) {
+        endpoint->last_source = lane->reader->source;
+        recount(link); /* which also wakes a user thread that was waiting for this note */
+    }
+    return status;
+}
+
+static void drop_oldest_unread(struct endpoint *endpoint)
+{
+    struct link *oldest = NULL;
+    size_t count = 0;
+    for (struct link *link = endpoint->links; link; link = link->next)
+        if (link->gone && !link->adopted && count++ == 0)
+            oldest = link;
+    if (count > (endpoint->demand.lossless ? MOST_UNREAD_LOSSLESS_LINKS : MOST_UNREAD_LINKS))
+        link_close(oldest);
+}
+
+static void hang_up(struct link *link)
+{
+    struct endpoint *endpoint = link->endpoint;
+    link->gone = true;
+    io_loop_unwatch(control_loop(), &link->watch);
+    drop_seats(link);
+    recount(link);
+    if (!endpoint->provides)
+        endpoint_retry_later(endpoint);
+    if (link->adopted)
+        return;
+    if (lanes_read(link))
+        drop_oldest_unread(endpoint);
+    else
+        link_close(link);
+}
+
+/* May free the link, unless it is adopted. */
+static void read_notes(struct link *link)
+{
+    for (;;) {
+        struct lane_note note;
+        struct packet_fds fds;
+        ridl_status status = packet_receive(link->watch.fd, &note, sizeof note, &fds);
+        if (status == RIDL_TIMEOUT)
+            return;
+        if (status == RIDL_PEER_LOST) {
+            hang_up(link);
+            return;
+        }
+        if (!link->abandoned) {
+            if (status == RIDL_OK && note.kind == NOTE_REFUSAL)
+                hear_refusal(link, &note);
+            else if (status != RIDL_OK || (status = hear_lane(link, &note, &fds)) != RIDL_OK)
+                link_fail(link, status);
+        }
+        packet_fds_close(&fds);
+    }
+}
+
+static void socket_ready(struct io_watch *watch)
+{
+    read_notes(CONTAINER_OF(watch, struct link, watch));
+}
+
+static void read_notes_for_user(struct lane_peer *peer)
+{
+    struct link *link = CONTAINER_OF(peer, struct link_lane, peer)->link;
+    control_lock();
+    if (!link->gone)
+        read_notes(link);
+    control_unlock();
+}
+
+ridl_status link_admit(struct link *link, ridl_role role, struct lane_writer *writer)
+{
+    struct link_lane *lane = &link->lanes[role];
+    lane->writer = writer;
+    return writer->ops->admit(writer, &lane->peer, &link->peer_demand, &lane->seat);
+}
+
+static ridl_status create(struct endpoint *endpoint, const struct broker_message *introduction,
+                          struct packet_fds *fds, struct link **result)
+{
+    if (fds->count != 2)
+        return RIDL_SYSTEM; /* the receive that lost them said why */
+    struct link *link = calloc(1, sizeof *link);
+    if (!link)
+        return fail_errno("cannot make a link");
+    link->endpoint = endpoint;
+    link->watch = (struct io_watch){.fd = packet_fds_take(fds, 0), .ready = socket_ready};
+    link->peer_doorbell = packet_fds_take(fds, 1);
+    link->peer_id = introduction->peer;
+    link->peer_demand = introduction->terms.demand;
+    memcpy(link->peer_node, introduction->node, sizeof link->peer_node);
+    for (uint32_t role = 0; role < RIDL_ROLE_COUNT; role++)
+        link->lanes[role] = (struct link_lane){
+            .peer = {role, link->watch.fd, link->peer_doorbell, read_notes_for_user}, .link = link};
+    DL_APPEND(endpoint->links, link);
+    ridl_status status = io_loop_watch(control_loop(), &link->watch);
+    if (status == RIDL_OK)
+        *result = link;
+    else
+        link_close(link);
+    return status;
+}
+
+/* What a consumer sends must reach one provider only, so it keeps to one that may still live. */
+static bool is_still_sending(struct endpoint *consumer)
+{
+    for (struct link *link = consumer->links; link; link = link->next) {
+        if (link->lanes[consumer->writer_role].seat) {
+            read_notes(link);
+            break;
+        }
+    }
+    for (const struct link *link = consumer->links; link; link = link->next)
+        if (link->lanes[consumer->writer_role].seat)
+            return true;
+    return false;
+}
+
+void link_open(struct endpoint *endpoint, const struct broker_message *introduction,
+               struct packet_fds *fds)
+{
+    if (!endpoint->provides && endpoint->writer && is_still_sending(endpoint))
+        return;
+    struct link *link = NULL;
+    ridl_status status = create(endpoint, introduction, fds, &link);
+    if (!link) {
+        refuse(endpoint, introduction->node, status, ridl_last_error());
+        return;
+    }
+    size_t live = 0;
+    for (const struct link *other = endpoint->links; other; other = other->next)
+        live += is_live(other);
+    if (live > LANE_MAX_READERS)
+        status = fail(RIDL_LIMIT, "the provider has its limit of %d consumers", LANE_MAX_READERS);
+    else if (endpoint->writer)
+        status = link_admit(link, endpoint->writer_role, endpoint->writer);
+
+    if (status == RIDL_OK)
+        recount(link);
+    else if (status == RIDL_PEER_LOST)
+        link_abandon(link);
+    else
+        link_fail(link, status);
+}

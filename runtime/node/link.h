@@ -1,0 +1,58 @@
+/* One consumer's connection to one provider: a socket, and a lane for each role in use.
+ *
+ * The socket's hang-up is the proof that the peer holds nothing, and lets a writer reuse what it
+ * held. So an end that gives up a link keeps the socket open until its last hold has ended.
+ *
+ * The control thread owns a link until the user thread adopts it to read from, and again after
+ * link_let_go. All calls are under the control lock. */
+#ifndef RIDL_RUNTIME_NODE_LINK_H
+#define RIDL_RUNTIME_NODE_LINK_H
+
+#include "runtime/node/endpoint.h"
+
+struct link_lane {
+    struct lane_peer peer;
+    struct link *link;
+    struct lane_reader *reader;
+    struct lane_writer *writer; /* the one that `seat` is in */
+    struct lane_seat *seat;
+};
+
+struct link {
+    struct endpoint *endpoint;
+    struct io_watch watch;
+    int peer_doorbell;
+    uint64_t peer_id;
+    char peer_node[NODE_NAME_SIZE];
+    struct lane_demand peer_demand;
+    struct link_lane lanes[RIDL_ROLE_COUNT];
+
+    bool counts; /* as one of the endpoint's peers */
+    bool adopted;
+    bool gone;      /* the peer hung up; what it published can still be read */
+    bool abandoned; /* it is to be read no further */
+    struct link *prev, *next;
+};
+
+/* From an introduction. A failure goes to both ends' refusals. */
+void link_open(struct endpoint *endpoint, const struct broker_message *introduction,
+               struct packet_fds *fds);
+
+/* The oldest that is neither gone nor abandoned, or NULL. */
+struct link *link_find_live(const struct endpoint *endpoint);
+
+/* Seats the peer as a reader of `writer`. */
+ridl_status link_admit(struct link *link, ridl_role role, struct lane_writer *writer);
+
+/* These two may free the link, unless it is adopted. */
+void link_abandon(struct link *link);
+/* Abandons it, and tells both ends why: the last error. */
+void link_fail(struct link *link, ridl_status status);
+
+/* The user thread holds none of its samples, and will read no more. */
+void link_let_go(struct link *link);
+
+/* At once, as the endpoint closes: its lanes will never be written again. */
+void link_close(struct link *link);
+
+#endif

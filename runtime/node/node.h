@@ -1,0 +1,56 @@
+/* A node, and its session with the domain's broker. Under the control lock unless noted. */
+#ifndef RIDL_RUNTIME_NODE_NODE_H
+#define RIDL_RUNTIME_NODE_NODE_H
+
+#include "runtime/node/control.h"
+#include "runtime/protocol/connection.h"
+#include "runtime/protocol/domain.h"
+
+#include <ridl/node.h>
+
+#define BROKER_PATIENCE RIDL_MS(5000)
+
+/* A failure that the control thread met, kept for the user's next call. */
+struct refusal {
+    ridl_status status;
+    char reason[ERROR_TEXT_SIZE];
+};
+
+void refusal_set(struct refusal *refusal, ridl_status status, const char *reason);
+/* Its status, with its reason as the last error. */
+ridl_status refusal_report(const struct refusal *refusal);
+
+struct ridl_node {
+    /* Constant. */
+    unsigned generation; /* see fd.h */
+    char name[NODE_NAME_SIZE];
+    struct domain domain;
+    bool autostart;
+    char *remap; /* RIDL_REMAP, or NULL */
+    struct transport_host host;
+
+    struct connection broker;
+    bool welcomed;
+    struct refusal refusal;
+    struct control_timer reconnect;
+    int64_t reconnect_pause;
+    struct endpoint *endpoints;
+};
+
+/* node.c; without the lock */
+/* Fails for NULL, and for a node that this process inherited. */
+ridl_status node_check(const ridl_node *node);
+ridl_status node_rename(const char *remap, const char *name, char renamed[NODE_NAME_SIZE]);
+ridl_status fail_inherited(void);
+
+/* session.c */
+/* Waits for the broker's welcome. From then on the session mends itself. */
+ridl_status session_open(ridl_node *node);
+void session_close(ridl_node *node);
+/* Does nothing between brokers, since the next is told of every endpoint anew. */
+ridl_status session_send(ridl_node *node, struct broker_message *message,
+                         const struct packet_fds *fds);
+/* Why the broker has not answered. */
+ridl_status session_fail_silent(const ridl_node *node);
+
+#endif

@@ -1,0 +1,183 @@
+/* An endpoint's dealings with the broker. A provider registers, prepares its memory under the
+ * channel's name, and opens. A consumer resolves, and is introduced whenever a provider is there.
+ */
+#include "runtime/node/description.h"
+#include "runtime/node/link.h"
+#include "transport/os/clock.h"
+#include "transport/os/doorbell.h"
+
+#include <string.h>
+#include <utlist.h>
+
+#define RETRY_PAUSE RIDL_MS(100)
+#define PROVIDER_PATIENCE RIDL_MS(1000)
+
+void endpoint_changed(struct endpoint *endpoint)
+{
+    endpoint->changed = true;
+    doorbell_ring(endpoint->waiter.doorbell);
+    control_notify();
+}
+
+static ridl_status tell(struct endpoint *endpoint, enum verb verb)
+{
+    struct broker_message message = {
+        .verb = (uint16_t)verb, .endpoint = endpoint->id, .peer = endpoint->introduced};
+    return session_send(endpoint->node, &message, NULL);
+}
+
+ridl_status endpoint_announce(struct endpoint *endpoint)
+{
+    struct broker_message message = {.verb = endpoint->provides ? VERB_REGISTER : VERB_RESOLVE,
+                                     .endpoint = endpoint->id,
+                                     .terms.demand = endpoint->demand};
+    terms_describe(&message.terms, endpoint->contract);
+    struct packet_fds fds = {1, {endpoint->waiter.doorbell}};
+    if (!endpoint->provides) {
+        const struct link *link = link_find_live(endpoint);
+        message.peer = link ? link->peer_id : 0;
+        memcpy(message.node, endpoint->wanted, sizeof message.node);
+        return session_send(endpoint->node, &message, &fds);
+    }
+
+    ridl_status status = description_write(endpoint->contract, &fds.fd[fds.count++]);
+    if (status == RIDL_OK)
+        status = session_send(endpoint->node, &message, &fds);
+    fd_close(&fds.fd[1]);
+    if (status == RIDL_OK && endpoint->stage >= STAGE_OPENING)
+        status = tell(endpoint, VERB_OPEN);
+    return status;
+}
+
+static void retry(struct control_timer *timer)
+{
+    struct endpoint *endpoint = CONTAINER_OF(timer, struct endpoint, retry);
+    if (!endpoint->provides) {
+        if (!link_find_live(endpoint) && endpoint->refusal.status == RIDL_OK)
+            tell(endpoint, VERB_RETRY);
+    } else if (endpoint->refusal.status != RIDL_OK) {
+        tell(endpoint, VERB_WITHDRAW); /* a new broker may have been told of it meanwhile */
+        endpoint_announce(endpoint);
+    }
+}
+
+void endpoint_retry_later(struct endpoint *endpoint)
+{
+    endpoint->retry.fire = retry;
+    control_schedule(&endpoint->retry, RETRY_PAUSE);
+}
+
+static void hear_as_provider(struct endpoint *endpoint, const struct broker_message *message)
+{
+    if (message->verb == VERB_REGISTERED) {
+        endpoint->refusal.status = RIDL_OK;
+        if (endpoint->stage == STAGE_REGISTERING) {
+            memcpy(endpoint->channel, message->channel, sizeof endpoint->channel);
+            endpoint->stage = STAGE_REGISTERED;
+        }
+    } else if (message->verb == VERB_OPENED && endpoint->stage == STAGE_OPENING) {
+        endpoint->stage = STAGE_OPEN;
+    } else if (message->verb == VERB_REFUSED) {
+        /* If it is open, another took its name between two brokers. It waits its turn. */
+        refusal_set(&endpoint->refusal, message->status, message->text);
+        endpoint_retry_later(endpoint);
+    }
+}
+
+static void hear_as_consumer(struct endpoint *endpoint, const struct broker_message *message)
+{
+    endpoint->stage = STAGE_OPEN;
+    refusal_set(&endpoint->refusal, message->verb == VERB_REFUSED ? message->status : RIDL_OK,
+                message->text);
+    if (message->verb == VERB_INTRODUCE) {
+        endpoint->introduced = message->peer;
+        memcpy(endpoint->channel, message->channel, sizeof endpoint->channel);
+    }
+    struct link *link;
+    while (endpoint->refusal.status == RIDL_AMBIGUOUS && (link = link_find_live(endpoint)))
+        link_abandon(link);
+    endpoint_changed(endpoint);
+}
+
+void endpoint_hear(struct endpoint *endpoint, const struct broker_message *message,
+                   struct packet_fds *fds)
+{
+    if (endpoint->provides)
+        hear_as_provider(endpoint, message);
+    else
+        hear_as_consumer(endpoint, message);
+    if (message->verb == VERB_INTRODUCE)
+        link_open(endpoint, message, fds);
+}
+
+void endpoint_withdraw(struct endpoint *endpoint)
+{
+    control_cancel(&endpoint->retry);
+    if (endpoint->stage == STAGE_NEW)
+        return;
+    DL_DELETE(endpoint->node->endpoints, endpoint);
+    tell(endpoint, VERB_WITHDRAW);
+}
+
+static ridl_status prepare(struct endpoint *endpoint)
+{
+    control_unlock();
+    ridl_status status = endpoint->ops->prepare ? endpoint->ops->prepare(endpoint) : RIDL_OK;
+    control_lock();
+    return status;
+}
+
+static ridl_status enter(struct endpoint *endpoint)
+{
+    endpoint->stage = STAGE_REGISTERING;
+    DL_APPEND(endpoint->node->endpoints, endpoint);
+    return endpoint_announce(endpoint);
+}
+
+static ridl_status await_stage(struct endpoint *endpoint, unsigned stage)
+{
+    int64_t deadline = deadline_after(BROKER_PATIENCE);
+    while (endpoint->stage < stage && endpoint->refusal.status == RIDL_OK)
+        if (!control_wait(deadline))
+            return session_fail_silent(endpoint->node);
+    return refusal_report(&endpoint->refusal);
+}
+
+static ridl_status open_provider(struct endpoint *endpoint)
+{
+    ridl_status status = enter(endpoint);
+    if (status == RIDL_OK)
+        status = await_stage(endpoint, STAGE_REGISTERED);
+    if (status == RIDL_OK)
+        status = prepare(endpoint);
+    if (status == RIDL_OK) {
+        endpoint->stage = STAGE_OPENING;
+        status = tell(endpoint, VERB_OPEN);
+    }
+    return status == RIDL_OK ? await_stage(endpoint, STAGE_OPEN) : status;
+}
+
+/* A paused broker or provider is no failure: the link is made when it goes on. */
+static ridl_status open_consumer(struct endpoint *endpoint)
+{
+    ridl_status status = prepare(endpoint);
+    if (status == RIDL_OK)
+        status = enter(endpoint);
+    if (status != RIDL_OK)
+        return status;
+    int64_t deadline = deadline_after(PROVIDER_PATIENCE);
+    const struct link *link;
+    while (
+        (endpoint->stage != STAGE_OPEN || ((link = link_find_live(endpoint)) && !link->counts)) &&
+        control_wait(deadline))
+        continue;
+    return refusal_report(&endpoint->refusal);
+}
+
+ridl_status endpoint_open(struct endpoint *endpoint)
+{
+    control_lock();
+    ridl_status status = endpoint->provides ? open_provider(endpoint) : open_consumer(endpoint);
+    control_unlock();
+    return status;
+}

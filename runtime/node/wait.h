@@ -1,0 +1,48 @@
+/* How a user's thread waits for a lane: by spinning, by sleeping on its doorbell, or some of each.
+ */
+#ifndef RIDL_RUNTIME_NODE_WAIT_H
+#define RIDL_RUNTIME_NODE_WAIT_H
+
+#include <ridl/endpoint.h>
+
+#include <stdbool.h>
+
+enum {
+    SPINS_BETWEEN_CLOCKS = 64
+}; /* a microsecond or two */
+
+struct waiter {
+    int doorbell;
+    ridl_wait mode;
+    bool eager;                  /* the next wait begins by spinning */
+    bool rung;                   /* the doorbell is known to need clearing */
+    int64_t credit, credited_at; /* the time that `auto` may yet spend spinning */
+};
+
+/* Something to wait for. */
+struct awaited {
+    /* Tries, and may spin up to `spins` times first. RIDL_TIMEOUT: not yet. */
+    ridl_status (*attempt)(void *context, unsigned spins);
+    /* Arranges for the doorbell to ring when it is worth trying again. */
+    void (*arm)(void *context);
+};
+
+/* Reads RIDL_WAIT for RIDL_WAIT_DEFAULT. */
+ridl_status waiter_open(struct waiter *waiter, ridl_wait mode);
+void waiter_close(struct waiter *waiter);
+
+ridl_status waiter_keep_trying(struct waiter *waiter, const struct awaited *awaited, void *context,
+                               int64_t timeout);
+
+/* Gives the first result other than RIDL_TIMEOUT, or that, with no sentence, once time is up. */
+static inline ridl_status waiter_await(struct waiter *waiter, const struct awaited *awaited,
+                                       void *context, int64_t timeout)
+{
+    ridl_status status =
+        awaited->attempt(context, timeout > 0 && waiter->eager ? SPINS_BETWEEN_CLOCKS : 0);
+    if (status != RIDL_TIMEOUT || timeout <= 0)
+        return status;
+    return waiter_keep_trying(waiter, awaited, context, timeout);
+}
+
+#endif

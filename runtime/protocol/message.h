@@ -1,0 +1,71 @@
+/* What nodes and their broker say to each other. Each node has one connection. */
+#ifndef RIDL_RUNTIME_PROTOCOL_MESSAGE_H
+#define RIDL_RUNTIME_PROTOCOL_MESSAGE_H
+
+#include "transport/lane.h"
+#include "transport/os/error.h"
+
+#include <ridl/descriptor.h>
+
+enum {
+    PROTOCOL_VERSION = 1,
+    NODE_NAME_SIZE = 128,
+    CONTRACT_ID_SIZE = 256,
+    CHANNEL_NAME_SIZE = 64,
+    TYPE_NAME_SIZE = 128, /* only for sentences, so a longer one is cut */
+    TYPE_HASH_SIZE = 72,
+};
+
+enum verb {
+    /* From a node. */
+    VERB_HELLO = 1, /* node */
+    VERB_REGISTER,  /* endpoint, terms; descriptors: its doorbell, its description */
+    VERB_OPEN,      /* endpoint: a provider is ready for its consumers */
+    VERB_RESOLVE,   /* endpoint, terms, node wanted or "", peer linked already or 0; its doorbell */
+    VERB_RETRY,     /* endpoint, peer: that link hung up, so make another if the peer lives */
+    VERB_WITHDRAW,  /* endpoint */
+    VERB_DIAL,      /* text: a program; a socket to hand to it */
+    /* From the broker. */
+    VERB_WELCOME,
+    VERB_REGISTERED, /* endpoint, channel */
+    VERB_OPENED,     /* endpoint: follows the introductions of all who were waiting */
+    VERB_WAITING,    /* endpoint: a consumer has no provider */
+    VERB_INTRODUCE,  /* endpoint, channel, the peer with its node and terms; link, its doorbell */
+    VERB_REFUSED,    /* endpoint or 0 for the node, status, text */
+};
+
+/* What an endpoint brings to a link. */
+struct terms {
+    char contract[CONTRACT_ID_SIZE];
+    uint32_t kind;
+    uint32_t major_version, minor_version;
+    struct {
+        char name[TYPE_NAME_SIZE];
+        char hash[TYPE_HASH_SIZE];
+    } types[RIDL_ROLE_COUNT];
+    struct lane_demand demand; /* on the lanes that it reads */
+};
+
+struct broker_message {
+    uint32_t version;
+    uint16_t verb;
+    uint16_t status;
+    uint64_t endpoint; /* random, so that it names one endpoint even across brokers */
+    uint64_t peer;
+    char node[NODE_NAME_SIZE];
+    char channel[CHANNEL_NAME_SIZE];
+    struct terms terms;
+    char text[ERROR_TEXT_SIZE];
+};
+_Static_assert(sizeof(struct broker_message) == 1864, "a new layout needs a new PROTOCOL_VERSION");
+
+/* Checks the version, and that every string ends. */
+ridl_status message_check(const struct broker_message *message);
+
+/* "an output stream" */
+const char *kind_name(ridl_kind kind);
+
+/* `what` is for the sentence: "node name". */
+ridl_status name_check(const char *what, const char *name, size_t size);
+
+#endif
