@@ -19,13 +19,13 @@ function(ridl_add_suite name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "RIDL_CORPUS=${RIDL_CORPUS}")
 endfunction()
 
-# (support)
+add_subdirectory(support)
 
 add_subdirectory(transport)
 
 # (ridlc)
 
-# (runtime)
+add_subdirectory(runtime)
 
 # (examples)
 

@@ -1,9 +1,3 @@
-pkg_check_modules(libseccomp REQUIRED IMPORTED_TARGET libseccomp)
-
-add_library(transport_checks STATIC checks.c)
-target_link_libraries(transport_checks PUBLIC ridl_transport PkgConfig::criterion
-                                       PRIVATE PkgConfig::libseccomp)
-
 # A small install with a multiarch library folder, for spawn_find.
 set(prefix ${PROJECT_BINARY_DIR}/tests/prefix)
 add_library(finder MODULE os/finder.c)
@@ -13,6 +7,6 @@ file(GENERATE OUTPUT ${prefix}/bin/neighbour CONTENT ""
      FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE WORLD_READ WORLD_EXECUTE)
 
 ridl_add_suite(os SOURCES os/error_test.c os/fd_test.c os/spawn_test.c io/loop_test.c region_test.c
-               LIBRARIES transport_checks ridl_uring DEPENDS finder ridl-keeper)
+               LIBRARIES test_support ridl_transport ridl_uring DEPENDS finder ridl-keeper)
 ridl_add_suite(keeper SOURCES iceoryx/host.c iceoryx/regions_test.c iceoryx/faults_test.c
-               LIBRARIES transport_checks DEPENDS ridl-keeper)
+               LIBRARIES test_support ridl_transport DEPENDS ridl-keeper)

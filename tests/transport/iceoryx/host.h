@@ -2,7 +2,7 @@
 #ifndef RIDL_TESTS_TRANSPORT_ICEORYX_HOST_H
 #define RIDL_TESTS_TRANSPORT_ICEORYX_HOST_H
 
-#include "tests/transport/checks.h"
+#include "tests/support/checks.h"
 #include "transport/iceoryx/source.h"
 
 #include <sys/types.h>

@@ -1,4 +1,4 @@
-#include "tests/transport/checks.h"
+#include "tests/support/checks.h"
 #include "transport/os/error.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "tests/transport/checks.h"
+#include "tests/support/checks.h"
 #include "transport/os/fd.h"
 #include "transport/os/spawn.h"
 

@@ -1,6 +1,6 @@
-/* Assertions and probes for the suites of transport/. */
-#ifndef RIDL_TESTS_TRANSPORT_CHECKS_H
-#define RIDL_TESTS_TRANSPORT_CHECKS_H
+/* Assertions and probes for all suites. */
+#ifndef RIDL_TESTS_SUPPORT_CHECKS_H
+#define RIDL_TESTS_SUPPORT_CHECKS_H
 
 #include "transport/os/clock.h"
 
