@@ -16,19 +16,14 @@ add_library(ridl-bench-harness STATIC
 target_link_libraries(ridl-bench-harness PUBLIC PkgConfig::jansson Threads::Threads)
 target_compile_definitions(ridl-bench-harness PUBLIC BENCH_BUILD="${build}")
 
-add_executable(ridl-bench main.c subjects/iceoryx.c)
-target_link_libraries(ridl-bench PRIVATE ridl-bench-harness)
-install(TARGETS ridl-bench)
+file(STRINGS ${ICEORYX_BINDING_C_INCLUDE_DIR}/iceoryx_versions.hpp line REGEX LATEST_RELEASE_VERSION)
+string(REGEX MATCH "[0-9.]+" iceoryx_version "${line}")
 
-# Peers are optional: one that is missing shows as skipped. iceoryx's own CMake package needs C++.
-find_library(ICEORYX_C_LIBRARY iceoryx_binding_c)
-find_path(ICEORYX_C_INCLUDE_DIR iceoryx_binding_c/publisher.h PATH_SUFFIXES iceoryx/v2.0.3)
-if(ICEORYX_C_LIBRARY AND ICEORYX_C_INCLUDE_DIR)
-  file(STRINGS ${ICEORYX_C_INCLUDE_DIR}/iceoryx_versions.hpp line REGEX "LATEST_RELEASE_VERSION")
-  string(REGEX MATCH "[0-9.]+" version "${line}")
-  target_sources(ridl-bench PRIVATE subjects/roudi.c)
-  target_include_directories(ridl-bench SYSTEM PRIVATE ${ICEORYX_C_INCLUDE_DIR})
-  target_link_libraries(ridl-bench PRIVATE ${ICEORYX_C_LIBRARY})
-  target_compile_definitions(ridl-bench PRIVATE BENCH_ICEORYX_VERSION="${version}"
-                             BENCH_ICEORYX_LIBRARY="${ICEORYX_C_LIBRARY}")
-endif()
+add_executable(ridl-bench main.c subjects/iceoryx.c subjects/ridl.c subjects/roudi.c)
+ridl_add_contracts(ridl-bench robonix/hal/localization/pose robonix/prm/camera/depth)
+target_include_directories(ridl-bench SYSTEM PRIVATE ${ICEORYX_BINDING_C_INCLUDE_DIR})
+target_link_libraries(ridl-bench PRIVATE ridl-bench-harness ${ICEORYX_BINDING_C_LIBRARY})
+target_compile_definitions(ridl-bench PRIVATE BENCH_ICEORYX_VERSION="${iceoryx_version}"
+                           BENCH_ICEORYX_LIBRARY="${ICEORYX_BINDING_C_LIBRARY}")
+add_dependencies(ridl-bench ridld ridl-keeper)
+install(TARGETS ridl-bench)

@@ -166,11 +166,9 @@ static json_t *new_report(const struct run *run)
     json_t *subjects = json_array();
     for (size_t i = 0; i < run->subject_count; i++) {
         const struct subject *subject = run->subjects[i];
-        if (!subject->missing)
-            json_array_append_new(subjects,
-                                  json_pack("{ss ss ss ss}", "name", subject->name, "version",
-                                            subject->version, "build", subject->build, "settings",
-                                            subject->settings));
+        json_array_append_new(subjects, json_pack("{ss ss ss ss}", "name", subject->name, "version",
+                                                  subject->version, "build", subject->build,
+                                                  "settings", subject->settings));
     }
     return checked(json_pack("{so so s[] s[] s[]}", "machine", machine_describe(run->machine),
                              "subjects", subjects, "results", "skipped", "targets"));

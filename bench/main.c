@@ -2,6 +2,8 @@
 
 static const struct subject *const subjects[] = {
     &floor_subject,
+    &ridl_iceoryx_subject,
+    &ridl_shm_subject,
     &iceoryx_subject,
 };
 

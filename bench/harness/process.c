@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 enum {
+    STATUS_SIZE = 16,
     REAP_POLL_US = 2000,
     REAP_PATIENCE = 5000000 / REAP_POLL_US
 };
@@ -66,11 +67,24 @@ pid_t process_fork(const char *name, int orphan_signal)
     return child;
 }
 
-static pid_t parent_of(pid_t pid)
+static bool read_status(pid_t pid, const char *key, char value[STATUS_SIZE])
 {
-    char path[32], parent[16];
+    char path[32];
     snprintf(path, sizeof path, "/proc/%d/status", pid);
-    return read_field(path, "PPid", parent, sizeof parent) ? (pid_t)strtol(parent, NULL, 10) : 0;
+    return read_field(path, key, value, STATUS_SIZE);
+}
+
+static bool is_living_descendant(pid_t pid)
+{
+    char value[STATUS_SIZE];
+    if (!read_status(pid, "State", value) || value[0] == 'Z')
+        return false;
+    while (read_status(pid, "PPid", value)) {
+        pid = (pid_t)strtol(value, NULL, 10);
+        if (pid == getpid())
+            return true;
+    }
+    return false;
 }
 
 struct pid_list process_descendants(void)
@@ -80,11 +94,8 @@ struct pid_list process_descendants(void)
     if (!processes)
         die("cannot read /proc: %s", strerror(errno));
     for (const struct dirent *entry; (entry = readdir(processes));) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10), ancestor = pid;
-        do
-            ancestor = parent_of(ancestor);
-        while (ancestor && ancestor != getpid());
-        if (ancestor) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (is_living_descendant(pid)) {
             list.pids = checked(reallocarray(list.pids, list.count + 1, sizeof pid));
             list.pids[list.count++] = pid;
         }

@@ -27,7 +27,7 @@ struct pid_list {
     size_t count;
 };
 
-/* Orphans too, in a guarded process. */
+/* The living ones; orphans too, in a guarded process. */
 struct pid_list process_descendants(void);
 
 bool pid_list_has(const struct pid_list *list, pid_t pid);

@@ -10,9 +10,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Far beyond what a turn takes on an idle machine. */
-#define TURN_LIMIT_NS INT64_C(200000000)
-
 /* Of this host or worker. */
 static struct stage *stage;
 static struct stream streams[MAX_SHAPES * MAX_ROLES];

@@ -10,6 +10,9 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 
+/* Far beyond what a turn takes on an idle machine. */
+#define TURN_LIMIT_NS INT64_C(200000000)
+
 enum verdict {
     VERDICT_NONE,
     VERDICT_BEING_WRITTEN,

@@ -15,7 +15,8 @@
 #include <unistd.h>
 
 enum {
-    PATIENCE_S = 30
+    PATIENCE_S = 30,
+    MOST_FIRST_TURNS = 10
 };
 
 __attribute__((noreturn)) static void fail_team(const struct team *team, const char *reason)
@@ -88,6 +89,17 @@ static void place_workers(const struct team *team)
             die("cannot set a worker's CPU and priority: %s", strerror(errno));
 }
 
+/* A subject that is still getting its memory can run out of time, and then has another go. */
+static void settle(struct team *team, size_t size)
+{
+    for (int turns = 0; turns < MOST_FIRST_TURNS; turns++) {
+        int64_t start = now_ns();
+        team_play(team, size);
+        if (now_ns() - start < TURN_LIMIT_NS)
+            return;
+    }
+}
+
 /* Teams start one at a time, so any other process that is new is a daemon of this one. */
 static void take_census(struct team *team, const struct pid_list *earlier)
 {
@@ -106,16 +118,13 @@ static void take_census(struct team *team, const struct pid_list *earlier)
 struct team team_start(const struct scenario *scenario, const struct subject *subject,
                        const struct machine *machine, const char *folder)
 {
-    struct team team = {.stage = make_stage(scenario, subject, machine),
-                        .skipped = subject->missing};
-    if (team.skipped)
-        return team;
+    struct team team = {.stage = make_stage(scenario, subject, machine)};
     struct pid_list earlier = process_descendants();
     start_host(&team, folder);
     if (await_team(&team)) {
         place_workers(&team);
         for (size_t size = 0; size < team.stage->size_count; size++)
-            team_play(&team, size);
+            settle(&team, size);
         take_census(&team, &earlier);
     } else {
         team.skipped = team.stage->reason;
@@ -140,10 +149,8 @@ void team_play(struct team *team, size_t size)
 
 void team_stop(struct team *team)
 {
-    if (team->host) {
-        kill(team->host, SIGKILL);
-        close(team->done);
-    }
+    kill(team->host, SIGKILL);
+    close(team->done);
     usage_free(&team->usage);
     munmap(team->stage, sizeof *team->stage);
 }

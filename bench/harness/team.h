@@ -14,7 +14,7 @@ struct team {
     const char *skipped; /* why it cannot run here, or NULL; valid until team_stop */
 };
 
-/* Blocks until the team is connected and has had an unmeasured turn at each size, which leaves
+/* Blocks until the team is connected and has had a whole unmeasured turn at each size, which leaves
  * page faults and growth behind. `folder` is the run's own. */
 struct team team_start(const struct scenario *scenario, const struct subject *subject,
                        const struct machine *machine, const char *folder);

@@ -1,9 +1,5 @@
 /* Plain iceoryx: a chunk for each message, loaned, published, polled for and released through its
  * C binding, with a pool that fits each size. */
-#include "bench/subjects/subject.h"
-
-#ifdef BENCH_ICEORYX_VERSION
-
 #include "bench/harness/process.h"
 #include "bench/subjects/plain.h"
 #include "bench/subjects/roudi.h"
@@ -149,12 +145,3 @@ const struct subject iceoryx_subject = {
     .open_writer = open_writer,
     .open_reader = open_reader,
 };
-
-#else
-
-const struct subject iceoryx_subject = {
-    .name = "iceoryx",
-    .missing = "not built: install libiceoryx-binding-c-dev and iceoryx, then build again",
-};
-
-#endif

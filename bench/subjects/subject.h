@@ -45,7 +45,6 @@ struct reader {
 struct subject {
     const char *name;
     const char *version, *build, *settings; /* for the report */
-    const char *missing;                    /* why it was not built, and how to get it */
     bool bare;                              /* carries only the number, so it runs at one size */
 
     /* Readies the host: daemons, namespaces, environment, shared memory. The workers inherit it

@@ -3,6 +3,7 @@ target_link_libraries(faulty-bench PRIVATE ridl-bench-harness)
 set_target_properties(faulty-bench PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
-ridl_add_suite(bench-report SOURCES report.c LIBRARIES ridl-bench-harness)
-ridl_add_suite(bench-command SOURCES command.c LIBRARIES ridl-bench-harness
+ridl_add_suite(bench-report SOURCES report_test.c LIBRARIES ridl-bench-harness)
+ridl_add_suite(bench-command SOURCES command_test.c
+               LIBRARIES ridl-bench-harness test_support ridl::ridl
                DEPENDS ridl-bench faulty-bench)

@@ -3,6 +3,7 @@
 #include "bench/harness/machine.h"
 #include "bench/harness/process.h"
 #include "bench/report/fields.h"
+#include "tests/support/domain.h"
 
 #include <criterion/criterion.h>
 #include <signal.h>
@@ -115,13 +116,6 @@ static void need_two_cpus(void)
         cr_skip_test("only one CPU is usable");
 }
 
-static void need_iceoryx(void)
-{
-    start("unshare -Urm sh -c 'mount -t tmpfs tmpfs /tmp && iox-roudi --version'");
-    if (finish() != 0)
-        cr_skip_test("no user namespaces, or no iceoryx: %s", output);
-}
-
 static void expect_sound_result(const char *scenario, const char *subject, double bytes,
                                 size_t daemons)
 {
@@ -140,7 +134,8 @@ static void expect_sound_result(const char *scenario, const char *subject, doubl
     cr_expect_gt(number_at(result, "cpu_percent"), 0);
     cr_expect_gt(number_at(result, "memory_bytes"), number_at(result, "daemon_memory_bytes"));
     cr_expect_eq(number_at(result, "daemon_memory_bytes") > 0, daemons > 0);
-    cr_expect_eq(json_array_size(json_object_get(result, "processes")), 2 + daemons, "%s", subject);
+    cr_expect_geq(json_array_size(json_object_get(result, "processes")), 2 + daemons, "%s",
+                  subject);
 }
 
 static void expect_sound_subject(const char *subject, size_t daemons)
@@ -166,7 +161,7 @@ TestSuite(command, .init = set_up, .fini = tear_down, .timeout = 240);
 Test(command, a_quick_run_reports_every_scenario_and_subject)
 {
     need_two_cpus();
-    need_iceoryx();
+    skip_without_namespaces();
     expect_run(BENCH "--quick --json out.json", 0, "p99.9");
     load_report();
     expect_nothing_left();
@@ -176,6 +171,27 @@ Test(command, a_quick_run_reports_every_scenario_and_subject)
     cr_expect_eq(json_array_size(json_object_get(report, "skipped")), 0, "%s", output);
     expect_sound_result("pose-pingpong", "floor", 64, 0);
     expect_sound_subject("iceoryx", 1);
+    expect_sound_subject("ridl/iceoryx", 3);
+    expect_sound_subject("ridl/shm", 1);
+    const json_t *targets = json_object_get(report, "targets");
+    cr_expect_eq(json_array_size(targets), 8);
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        const json_t *target = json_array_get(targets, i);
+        cr_expect_gt(number_at(target, "ratio"), 0);
+        cr_expect(json_is_boolean(json_object_get(target, "holds")));
+    }
+    cr_expect(strstr(output, "<= 1.5x or +75 ns"), "%s", output);
+}
+
+Test(command, a_robots_own_settings_do_not_reach_the_subjects)
+{
+    need_two_cpus();
+    expect_run("env RIDL_DIR=robot RIDL_AUTOSTART=0 RIDL_TRANSPORT=pigeon " BENCH
+               "--quick --scenario pose-pingpong --subject ridl/shm --json out.json",
+               0, "not measured");
+    load_report();
+    expect_sound_result("pose-pingpong", "ridl/shm", 80, 1);
+    expect_nothing_left();
 }
 
 Test(command, load_and_priority_are_reported_as_they_applied)

@@ -1,0 +1,158 @@
+/* ridl on one of its transports, through the code generated for two contracts of the catalog. */
+#include "bench/subjects/payload.h"
+
+#include "robonix/hal/localization/pose.h"
+#include "robonix/prm/camera/depth.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define NAME_PREFIX "ridl/"
+
+enum {
+    NODE_NAME_SIZE = 64
+};
+
+static const char *transport;
+
+static void require(ridl_status status)
+{
+    if (status != RIDL_OK)
+        subject_fail("%s: %s", ridl_status_name(status), ridl_last_error());
+}
+
+/* Publishing fails if a string or the pixels did not fit, so only its status needs a look. */
+static void send_pose(struct writer *writer, uint64_t number)
+{
+    geometry_msgs_PoseStamped *pose;
+    require(hal_localization_pose_loan(writer->port, 0, &pose));
+    ridl_set_string(pose, &pose->header.frame_id, POSE_FRAME_ID);
+    POSE_WRITE(pose, number);
+    require(hal_localization_pose_publish(writer->port, pose));
+}
+
+static uint64_t receive_pose(struct reader *reader)
+{
+    const geometry_msgs_PoseStamped *pose;
+    require(hal_localization_pose_take(reader->port, RIDL_FOREVER, &pose));
+    uint64_t number = STAMP_NUMBER(pose);
+    POSE_CHECK(pose, number, ridl_string(pose, &pose->header.frame_id));
+    require(hal_localization_pose_release(reader->port, pose));
+    return number;
+}
+
+static void send_frame(struct writer *writer, uint64_t number)
+{
+    const struct stream *stream = writer->stream;
+    sensor_msgs_Image *frame;
+    require(prm_camera_depth_loan(writer->port, stream->bytes, &frame));
+    ridl_set_string(frame, &frame->header.frame_id, FRAME_FRAME_ID);
+    ridl_set_string(frame, &frame->encoding, FRAME_ENCODING);
+    uint8_t *pixels = ridl_alloc(frame, &frame->data, stream->bytes);
+    if (pixels)
+        FRAME_WRITE(frame, number, stream, pixels);
+    require(prm_camera_depth_publish(writer->port, frame));
+}
+
+static uint64_t receive_frame(struct reader *reader)
+{
+    const sensor_msgs_Image *frame;
+    require(prm_camera_depth_take(reader->port, RIDL_FOREVER, &frame));
+    uint64_t number = STAMP_NUMBER(frame);
+    FRAME_CHECK(frame, number, reader->stream, ridl_string(frame, &frame->header.frame_id),
+                ridl_string(frame, &frame->encoding), ridl_items(frame, &frame->data),
+                frame->data.count);
+    require(prm_camera_depth_release(reader->port, frame));
+    return number;
+}
+
+static void prepare(const struct subject *subject, const struct stream *streams, size_t count,
+                    const char *folder)
+{
+    (void)streams, (void)count;
+    static const char *const inherited[] = {"RIDL_TRANSPORT", "RIDL_WAIT",  "RIDL_DOMAIN",
+                                            "RIDL_AUTOSTART", "RIDL_REMAP", "RIDL_POOLS"};
+    for (size_t i = 0; i < sizeof inherited / sizeof *inherited; i++)
+        unsetenv(inherited[i]);
+    setenv("RIDL_DIR", folder, true);
+    transport = subject->name + strlen(NAME_PREFIX);
+}
+
+/* A node provides a contract once, so each end of each stream has a node of its own. */
+static ridl_node *open_node(const struct stream *stream, const char *suffix)
+{
+    char name[NODE_NAME_SIZE];
+    snprintf(name, sizeof name, "%s%s", stream->name, suffix);
+    ridl_node *node;
+    require(ridl_node_open(name, NULL, &node));
+    return node;
+}
+
+static void require_transport(const void *endpoint)
+{
+    if (strcmp(ridl_transport(endpoint), transport) != 0)
+        subject_fail("it runs on \"%s\" instead", ridl_transport(endpoint));
+}
+
+/* The default, except for frames, where its unused slots would take gigabytes over the sweep. */
+static uint32_t most_in_hand(const struct stream *stream)
+{
+    return stream->kind == MESSAGE_FRAME ? 1 : 0;
+}
+
+static void open_writer(struct writer *writer)
+{
+    const struct stream *stream = writer->stream;
+    ridl_node *node = open_node(stream, "");
+    const ridl_publisher_options options = {.transport = transport,
+                                            .wait = RIDL_WAIT_SPIN,
+                                            .depth = stream->depth,
+                                            .max_loans = most_in_hand(stream),
+                                            .timeout = RIDL_FOREVER};
+    ridl_status status;
+    if (stream->kind == MESSAGE_POSE) {
+        hal_localization_pose_publisher *publisher = NULL;
+        status = hal_localization_pose_provide(node, &options, &publisher);
+        *writer = (struct writer){send_pose, publisher, stream};
+    } else {
+        prm_camera_depth_publisher *publisher = NULL;
+        status = prm_camera_depth_provide(node, &options, &publisher);
+        *writer = (struct writer){send_frame, publisher, stream};
+    }
+    if (status == RIDL_UNAVAILABLE)
+        subject_skip("%s", ridl_last_error());
+    require(status);
+    require_transport(writer->port);
+}
+
+static void open_reader(struct reader *reader)
+{
+    const struct stream *stream = reader->stream;
+    ridl_node *node = open_node(stream, ".reader");
+    const ridl_subscriber_options options = {.transport = transport,
+                                             .wait = RIDL_WAIT_SPIN,
+                                             .lossless = stream->lossless,
+                                             .depth = stream->depth,
+                                             .max_holds = most_in_hand(stream)};
+    if (stream->kind == MESSAGE_POSE) {
+        hal_localization_pose_subscriber *subscriber;
+        require(hal_localization_pose_connect(node, stream->name, &options, &subscriber));
+        *reader = (struct reader){receive_pose, subscriber, stream};
+    } else {
+        prm_camera_depth_subscriber *subscriber;
+        require(prm_camera_depth_connect(node, stream->name, &options, &subscriber));
+        *reader = (struct reader){receive_frame, subscriber, stream};
+    }
+    require(ridl_wait_for_peers(reader->port, 1, RIDL_FOREVER));
+    require_transport(reader->port);
+}
+
+#define RIDL_SUBJECT(transport_name)                                                               \
+    {                                                                                              \
+        .name = NAME_PREFIX transport_name, .version = RIDL_VERSION, .build = BENCH_BUILD,         \
+        .settings = "generated code; wait spin; for frames, max_loans and max_holds 1",            \
+        .prepare = prepare, .open_writer = open_writer, .open_reader = open_reader,                \
+    }
+
+const struct subject ridl_iceoryx_subject = RIDL_SUBJECT("iceoryx");
+const struct subject ridl_shm_subject = RIDL_SUBJECT("shm");
