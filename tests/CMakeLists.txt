@@ -27,7 +27,9 @@ add_subdirectory(transport)
 
 add_subdirectory(runtime)
 
-# (examples)
+if(RIDL_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
 
 if(RIDL_BUILD_BENCH)
   add_subdirectory(bench)
