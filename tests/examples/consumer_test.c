@@ -30,6 +30,7 @@ static void publish(const char *encoding, uint32_t height, bool is_bigendian)
     static const float metres[] = {1.5f, NAN, 9, INFINITY, 2.5f, 9};
     sensor_msgs_Image *image;
     assert_ok(prm_camera_depth_loan(publisher, 0, &image));
+    cr_assert(image);
     image->width = 2;
     image->height = height;
     image->step = 3 * sizeof(float);
