@@ -5,6 +5,7 @@
 #include "bench/harness/team.h"
 #include "bench/report/statistics.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -169,5 +170,7 @@ void run_scenario(const struct run *run, const struct scenario *scenario, json_t
     process_reap_all();
     free(rows);
     free(teams);
+    /* Or later workers would inherit the freed samples, and count them as their memory. */
+    malloc_trim(0);
     progress_clear();
 }

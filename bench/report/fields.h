@@ -12,6 +12,11 @@ static inline double number_at(const json_t *object, const char *key)
     return json_number_value(json_object_get(object, key));
 }
 
+static inline double item_at(const json_t *numbers, size_t index)
+{
+    return json_number_value(json_array_get(numbers, index));
+}
+
 /* "" if it is absent. */
 static inline const char *text_at(const json_t *object, const char *key)
 {

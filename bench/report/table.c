@@ -42,8 +42,7 @@ void table_print_setting(const json_t *report)
            number_at(machine, "cpus"), text_at(machine, "kernel"));
     if (*text_at(machine, "governor"))
         printf(", governor %s", text_at(machine, "governor"));
-    printf("\nWorkers on CPUs %.0f and %.0f%s, ", json_number_value(json_array_get(pinning, 0)),
-           json_number_value(json_array_get(pinning, 1)),
+    printf("\nWorkers on CPUs %.0f and %.0f%s, ", item_at(pinning, 0), item_at(pinning, 1),
            true_at(machine, "one_core") ? " (threads of one core)" : "");
     printf("%s priority", true_at(machine, "fifo") ? "real-time" : "ordinary");
     if (*text_at(machine, "fifo_refused"))
@@ -121,7 +120,7 @@ static struct cell against_cell(const json_t *target)
 
 static void print_target(const json_t *target)
 {
-    struct cell limit, ratio = {"-"};
+    struct cell limit, ratio = {"-"}, spread = {"-"};
     bool slack = json_object_get(target, "slack_ns"), least = json_object_get(target, "at_least");
     int length = snprintf(limit.text, sizeof limit.text, "%s %gx",
                           least ? ">=" : "<=", number_at(target, least ? "at_least" : "at_most"));
@@ -131,13 +130,17 @@ static void print_target(const json_t *target)
     const char *verdict = "not measured";
     if (json_object_get(target, "ratio")) {
         verdict = true_at(target, "holds") ? "holds" : "MISSED";
+        const json_t *quartiles = json_object_get(target, "quartiles");
+        snprintf(spread.text, sizeof spread.text, "%.3g to %.3g", item_at(quartiles, 0),
+                 item_at(quartiles, 1));
         length = snprintf(ratio.text, sizeof ratio.text, "%.3gx", number_at(target, "ratio"));
         if (slack)
             snprintf(ratio.text + length, sizeof ratio.text - (size_t)length, ", %+.0f ns",
                      number_at(target, "excess_ns"));
     }
-    printf("  %-16s %-14s %-19s %-15s %-18s %s\n", text_at(target, "scenario"),
-           text_at(target, "subject"), against_cell(target).text, ratio.text, limit.text, verdict);
+    printf("  %-16s %-13s %-18s %-15s %-15s %-18s %s\n", text_at(target, "scenario"),
+           text_at(target, "subject"), against_cell(target).text, ratio.text, spread.text,
+           limit.text, verdict);
 }
 
 void table_print_targets(const json_t *report)
@@ -146,7 +149,8 @@ void table_print_targets(const json_t *report)
     if (json_array_size(targets) == 0)
         return;
     printf("\nTargets: each ratio is the median over rounds, of p50 or of messages/s\n\n");
-    printf("  %-16s %-14s %-19s %-15s %s\n", "scenario", "subject", "against", "ratio", "target");
+    printf("  %-16s %-13s %-18s %-15s %-15s %s\n", "scenario", "subject", "against", "ratio",
+           "quartiles", "target");
     for (size_t i = 0; i < json_array_size(targets); i++)
         print_target(json_array_get(targets, i));
 }

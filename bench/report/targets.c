@@ -32,8 +32,8 @@ static struct comparison compare(const struct target *target, enum metric metric
     size_t count = json_array_size(our_rounds), met = 0;
     double *ratios = allocate(2 * count, sizeof *ratios), *differences = ratios + count;
     for (size_t i = 0; i < count; i++) {
-        double a = json_number_value(json_array_get(our_rounds, i));
-        double b = json_number_value(json_array_get(their_rounds, i));
+        double a = item_at(our_rounds, i);
+        double b = item_at(their_rounds, i);
         ratios[i] = a / b;
         differences[i] = a - b;
         met += within(target, metric, a, b);

@@ -87,8 +87,8 @@ Test(targets, a_ratio_is_the_median_of_the_rounds_ratios)
     const json_t *target = judged(&pose_pingpong, "iceoryx");
     expect_verdict(target, 0.125, true);
     const json_t *quartiles = json_object_get(target, "quartiles");
-    cr_expect_float_eq(json_number_value(json_array_get(quartiles, 0)), 0.11, 1e-9);
-    cr_expect_float_eq(json_number_value(json_array_get(quartiles, 1)), 0.15, 1e-9);
+    cr_expect_float_eq(item_at(quartiles, 0), 0.11, 1e-9);
+    cr_expect_float_eq(item_at(quartiles, 1), 0.15, 1e-9);
 }
 
 Test(targets, a_low_floor_is_met_by_the_slack)
