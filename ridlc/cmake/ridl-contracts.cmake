@@ -42,11 +42,20 @@ function(ridl_add_contracts target)
   set(headers "${CMAKE_CURRENT_BINARY_DIR}/${step}.headers")
   set(depfile "${CMAKE_CURRENT_BINARY_DIR}/${step}.d")
 
+  # For Make, CMake adds each depfile to those that it has read before, so a file that has gone
+  # would make the step run for ever.
+  set(forget_old_inputs "")
+  if(CMAKE_GENERATOR MATCHES "Makefiles")
+    set(forget_old_inputs COMMAND "${CMAKE_COMMAND}" -E rm -f
+        "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${step}.dir/compiler_depend.internal")
+  endif()
+
   # Every header includes the manifest. That is how Ninja knows, before ridlc has run, which objects
   # may need compiling.
   add_custom_command(OUTPUT "${depfile}"
                      BYPRODUCTS "${headers}/ridl_manifest.h"
                      COMMAND ridl::ridlc -o "${headers}" --depfile "${depfile}" ${arguments}
+                     ${forget_old_inputs}
                      DEPENDS ridl::ridlc
                      DEPFILE "${depfile}"
                      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
@@ -68,8 +77,7 @@ function(ridl_add_contracts target)
   foreach(scope IN LISTS scopes)
     set_property(TARGET ${target} APPEND PROPERTY ${scope}INCLUDE_DIRECTORIES
                  "$<BUILD_INTERFACE:${headers}>")
-    set_property(TARGET ${target} APPEND PROPERTY ${scope}LINK_LIBRARIES
-                 "$<TARGET_NAME_IF_EXISTS:ridl::ridl>")
+    set_property(TARGET ${target} APPEND PROPERTY ${scope}LINK_LIBRARIES ridl::ridl)
   endforeach()
   set_property(TARGET ${target} APPEND PROPERTY RIDL_HEADER_DIRECTORIES "${headers}")
 endfunction()
