@@ -53,6 +53,11 @@ static const struct argp_option options[] = {
     {0},
 };
 
+static bool prints(const command *self)
+{
+    return self->mode == OPTION_DEFINITION || self->mode == OPTION_HASH;
+}
+
 static void set_mode(struct argp_state *state, int mode)
 {
     command *self = state->input;
@@ -64,8 +69,7 @@ static void set_mode(struct argp_state *state, int mode)
 static void check_usage(struct argp_state *state)
 {
     const command *self = state->input;
-    bool prints = self->mode == OPTION_DEFINITION || self->mode == OPTION_HASH;
-    if (prints && (!self->operands || dict_next(self->operands)))
+    if (prints(self) && (!self->operands || dict_next(self->operands)))
         argp_error(state, "name one type");
     if (!self->operands)
         argp_error(state, "name a file, a folder, a contract or a type");
@@ -141,9 +145,9 @@ static void add_catalog(command *self)
 }
 
 /* Whether an operand is an id or a type's name rather than a path. */
-static bool is_name(const char *operand)
+static bool is_name(const command *self, const char *operand)
 {
-    return *operand != '/' && strchr(operand, '/') && !strchr(operand, '.') &&
+    return *operand != '/' && (prints(self) || strchr(operand, '/')) && !strchr(operand, '.') &&
            access(operand, F_OK) != 0;
 }
 
@@ -159,14 +163,14 @@ static const schema_unit *load(command *self)
 
     /* Files come first, since they win over whatever a search would find. */
     for (const dict *operand = self->operands; operand; operand = dict_next(operand))
-        if (!is_name(operand->key))
+        if (!is_name(self, operand->key))
             schema_add_file(self->store, operand->key);
     schema_build_all(self->store);
     const schema_unit *last = schema_units(self->store);
     while (last && last->next)
         last = last->next;
     for (const dict *operand = self->operands; operand; operand = dict_next(operand))
-        if (is_name(operand->key))
+        if (is_name(self, operand->key))
             last = schema_find_unit(self->store, operand->key);
     return last;
 }
@@ -219,7 +223,7 @@ static int run(command *self)
     if (!self->store)
         arena_give_up(&self->memory);
     const schema_unit *last = load(self);
-    if (self->mode == OPTION_DEFINITION || self->mode == OPTION_HASH) {
+    if (prints(self)) {
         if (!failed(self))
             print_about(self, last);
     } else {

@@ -89,9 +89,10 @@ static const char *full_type_name(parser *self, schema_place place, const char *
 {
     schema_store *store = self->store;
     type_name name;
-    if (!strchr(written, '/') && !name_has_style(written, NAME_TYPE)) {
+    bool is_comment = strncmp(written, "//", 2) == 0 || strncmp(written, "/*", 2) == 0;
+    if ((is_comment || !strchr(written, '/')) && !name_has_style(written, NAME_TYPE)) {
         report_error(store, place, "there is no type '%.200s'", written);
-        if (strncmp(written, "//", 2) == 0 || *written == ';')
+        if (is_comment)
             report_suggestion(store, "a comment begins with '#'");
         report_likely(store, primitive_meant(written));
         return NULL;

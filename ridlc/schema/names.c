@@ -109,8 +109,8 @@ bool type_name_parse(schema_store *store, schema_place place, const char *writte
                      const char *package, type_name *name)
 {
     char *rest = arena_copy(&store->memory, written, strlen(written));
-    const char *words[3];
-    size_t count = 0;
+    const char *words[3] = {strsep(&rest, "/")};
+    size_t count = 1;
     while (rest && count < COUNT_OF(words))
         words[count++] = strsep(&rest, "/");
     name->package = count > 1 ? words[0] : package;

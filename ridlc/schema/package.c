@@ -81,7 +81,7 @@ const package *package_around(schema_store *store, const char *folder)
         dict_put(&store->memory, &store->packages, folder, found);
         *found = find_package(store, folder);
     }
-    return found->name ? found : NULL;
+    return found->name && *found->name ? found : NULL;
 }
 
 const type_family *family_of_file(const char *path)

@@ -151,8 +151,10 @@ APART static const schema_unit *find_contract(schema_store *store, const char *i
 APART static const schema_unit *find_types(schema_store *store, const char *written,
                                            type_name *name)
 {
-    if (!type_name_parse(store, NOWHERE, written, NULL, name))
+    if (!type_name_parse(store, NOWHERE, written, NULL, name)) {
+        report_likely(store, search_short_name(store, written));
         return NULL;
+    }
     schema_unit *unit = types_find(store, NOWHERE, name);
     return unit && build(store, unit) ? unit : NULL;
 }

@@ -20,13 +20,16 @@ schema_unit *types_find(schema_store *store, schema_place place, const type_name
 {
     const schema_message *message = dict_get(store->messages, name->full);
     schema_unit *unit = message ? message->unit : dict_get(store->types, name->unit);
-    if (unit)
-        return unit;
     type_name whole;
-    if (!type_name_parse(store, place, name->unit, NULL, &whole))
+    if (!unit && type_name_parse(store, place, name->unit, NULL, &whole)) {
+        const char *path = search_type(store, place, &whole);
+        unit = path ? types_add_file(store, &whole, path) : NULL;
+    }
+    if (unit && !unit->malformed && name->is_message && !dict_find(store->messages, name->full)) {
+        report_error(store, place, "there is no type '%s'", name->full);
         return NULL;
-    const char *path = search_type(store, place, &whole);
-    return path ? types_add_file(store, &whole, path) : NULL;
+    }
+    return unit;
 }
 
 /* Fills the field's item size and its share of the flags, and gives its items' alignment. */

@@ -86,10 +86,8 @@ schema_unit *types_add_file(schema_store *store, const type_name *name, const ch
     if (!dict_find(store->types, name->full)) {
         /* So that its users neither report it again nor get another of that name. */
         schema_unit *unit = arena_alloc(&store->memory, sizeof *unit);
-        *unit = (schema_unit){.name = name->full,
-                              .place = source_named(store, path),
-                              .state = UNIT_FAILED,
-                              .text = ""};
+        *unit = (schema_unit){
+            .name = name->full, .place = source_named(store, path), .malformed = true, .text = ""};
         dict_put(&store->memory, &store->types, unit->name, unit);
     }
     return NULL;
