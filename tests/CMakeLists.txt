@@ -23,7 +23,7 @@ add_subdirectory(support)
 
 add_subdirectory(transport)
 
-# (ridlc)
+add_subdirectory(ridlc)
 
 add_subdirectory(runtime)
 
