@@ -17,7 +17,7 @@ enum {
     HEIGHT = 480
 };
 
-/* Fills in all but the pixels, and gives the place for those. */
+/* Fills in all but the pixels, and gives the place for those: 64-byte aligned unless tiny. */
 static void *lay_out(sensor_msgs_Image *image, const char *encoding, uint32_t width,
                      uint32_t height, uint32_t pixel_size)
 {
@@ -68,7 +68,7 @@ static void stream_folder(ridl_node *node, const struct options *options)
         size_t size = sizeof(uint16_t) * frame->width * frame->height;
         sensor_msgs_Image *image;
         check(prm_camera_depth_raw_loan(publisher, size, &image));
-        uint16_t *pixels = lay_out(image, "16UC1", frame->width, frame->height, sizeof(uint16_t));
+        uint8_t *pixels = lay_out(image, "16UC1", frame->width, frame->height, sizeof(uint16_t));
         frame_read(frame, options->units_per_metre, pixels);
         check(prm_camera_depth_raw_publish(publisher, image));
     }

@@ -6,6 +6,7 @@
 #include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 struct decoder {
@@ -107,21 +108,25 @@ void frames_free(struct frames *frames)
     free(frames->items);
 }
 
-void frame_read(const struct frame *frame, double units_per_metre, uint16_t *millimetres)
+void frame_read(const struct frame *frame, double units_per_metre, uint8_t *pixels)
 {
     struct decoder decoder = decoder_open(frame->path);
     if (decoder.width != frame->width || decoder.height != frame->height)
         errx(EXIT_FAILURE, "%s: its size has changed since the start", frame->path);
+    size_t step = sizeof(uint16_t) * frame->width;
     png_set_swap(decoder.png); /* PNG is big-endian */
     for (int passes = png_set_interlace_handling(decoder.png); passes > 0; passes--)
         for (size_t y = 0; y < frame->height; y++)
-            png_read_row(decoder.png, (png_bytep)(millimetres + y * frame->width), NULL);
+            png_read_row(decoder.png, pixels + y * step, NULL);
     png_read_end(decoder.png, NULL);
     decoder_close(&decoder);
 
     double scale = 1000 / units_per_metre;
-    for (size_t i = 0; i < (size_t)frame->width * frame->height; i++) {
-        double rounded = millimetres[i] * scale + 0.5;
-        millimetres[i] = rounded < UINT16_MAX + 1 ? (uint16_t)rounded : 0;
+    for (size_t at = 0; at < step * frame->height; at += sizeof(uint16_t)) {
+        uint16_t value;
+        memcpy(&value, pixels + at, sizeof value);
+        double rounded = value * scale + 0.5;
+        value = rounded < UINT16_MAX + 1 ? (uint16_t)rounded : 0;
+        memcpy(pixels + at, &value, sizeof value);
     }
 }

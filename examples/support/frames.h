@@ -21,7 +21,8 @@ struct frames {
 struct frames frames_list(const char *folder);
 void frames_free(struct frames *frames);
 
-/* Decodes width * height pixels. 0 stays 0, no reading, and so becomes any depth past 65.535 m. */
-void frame_read(const struct frame *frame, double units_per_metre, uint16_t *millimetres);
+/* Decodes into width * height 16-bit millimetres, at any alignment. A depth past 65.535 m becomes
+ * 0, which means no reading. */
+void frame_read(const struct frame *frame, double units_per_metre, uint8_t *pixels);
 
 #endif
