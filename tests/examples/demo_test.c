@@ -7,6 +7,14 @@
 #include <signal.h>
 #include <unistd.h>
 
+/* A skipped test gets no .fini, so the skip comes before the folder is made. */
+static void open_with_namespaces(void)
+{
+    skip_without_namespaces();
+    programs_open();
+}
+
+TestSuite(on_iceoryx, .init = open_with_namespaces, .fini = test_domain_close, .timeout = 60);
 TestSuite(demo, .init = programs_open, .fini = test_domain_close, .timeout = 60);
 
 enum role {
@@ -45,7 +53,7 @@ static void run_on_iceoryx(struct order order)
     test_domain_await_no_broker();
 }
 
-ParameterizedTestParameters(demo, any_start_order_loses_nothing_and_leaves_nothing)
+ParameterizedTestParameters(on_iceoryx, any_start_order_loses_nothing_and_leaves_nothing)
 {
     static struct order orders[] = {{{CAMERA, POSE, CONSUMER}}, {{CAMERA, CONSUMER, POSE}},
                                     {{POSE, CAMERA, CONSUMER}}, {{POSE, CONSUMER, CAMERA}},
@@ -53,16 +61,14 @@ ParameterizedTestParameters(demo, any_start_order_loses_nothing_and_leaves_nothi
     return cr_make_param_array(struct order, orders, sizeof orders / sizeof *orders);
 }
 
-ParameterizedTest(struct order *order, demo, any_start_order_loses_nothing_and_leaves_nothing)
+ParameterizedTest(struct order *order, on_iceoryx, any_start_order_loses_nothing_and_leaves_nothing)
 {
-    skip_without_namespaces();
     run_on_iceoryx(*order);
     cr_assert(rmdir(test_domain_folder()) == 0, "files were left behind");
 }
 
-Test(demo, runs_as_an_ordinary_user)
+Test(on_iceoryx, runs_as_an_ordinary_user)
 {
-    skip_without_namespaces();
     programs_drop_root();
     run_on_iceoryx((struct order){{CONSUMER, CAMERA, POSE}});
 }

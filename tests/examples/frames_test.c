@@ -161,8 +161,10 @@ Test(frames, a_png_that_is_cut_short_is_never_sent)
 Test(frames, the_corpus_frames_arrive_with_their_checksums)
 {
     const char *corpus = getenv("RIDL_CORPUS");
-    if (!corpus || !*corpus)
-        cr_skip_test("no corpus: RIDL_CORPUS is not set");
+    if (!corpus || !*corpus) {
+        test_domain_close(); /* a skipped test gets no .fini */
+        cr_skip_test("RIDL_CORPUS is not set");
+    }
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%s/frames", corpus);
     snprintf(checksums, sizeof checksums, "d0eb528d 4281c269 a198f0d7 d5fe2b34 eae95b01");
