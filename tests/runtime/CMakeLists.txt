@@ -1,3 +1,7 @@
-ridl_add_contracts(runtime_test_contracts robonix/prm/camera/depth robonix/hal/localization/pose)
+pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 
-ridl_add_suite(stream SOURCES stream/delivery_test.c LIBRARIES runtime_test_contracts test_support)
+add_library(runtime_fixture STATIC fixture.c frames.c)
+ridl_add_contracts(runtime_fixture robonix/prm/camera/depth robonix/hal/localization/pose)
+target_link_libraries(runtime_fixture PUBLIC test_support PRIVATE PkgConfig::zlib)
+
+add_subdirectory(stream)

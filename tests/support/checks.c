@@ -1,18 +1,55 @@
 #include "tests/support/checks.h"
 
+#include "tests/support/child.h"
+
 #include <dirent.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <seccomp.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
+
+void check_fail(const char *file, int line, const char *format, ...)
+{
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (!is_child() && gettid() == getpid())
+        cr_assert_fail("%s:%d: %s", file, line, text);
+    dprintf(STDERR_FILENO, "%s:%d: in a child or thread: %s\n", file, line, text);
+    _exit(1);
+}
+
+void check_equal(int64_t actual, int64_t expected, const char *text, const char *file, int line)
+{
+    if (actual != expected)
+        check_fail(file, line, "%s is %" PRId64 ", not %" PRId64, text, actual, expected);
+}
+
+void check_contains(const char *text, const char *words, const char *file, int line)
+{
+    if (!text || !strstr(text, words))
+        check_fail(file, line, "no \"%s\" in \"%s\"", words, text ? text : "(null)");
+}
 
 void check_status(ridl_status actual, ridl_status expected, const char *words, const char *file,
                   int line)
 {
     if (actual != expected || (words && !strstr(ridl_last_error(), words)))
-        cr_assert_fail("%s:%d: wanted %s \"%s\", got %s \"%s\"", file, line,
-                       ridl_status_name(expected), words ? words : "", ridl_status_name(actual),
-                       ridl_last_error());
+        check_fail(file, line, "wanted %s \"%s\", got %s \"%s\"", ridl_status_name(expected),
+                   words ? words : "", ridl_status_name(actual), ridl_last_error());
+}
+
+void pause_or_fail(int64_t deadline, const char *awaited, const char *file, int line)
+{
+    if (clock_now() > deadline)
+        check_fail(file, line, "%s never came true", awaited);
+    usleep(1000);
 }
 
 void deny_system_call(const char *name)

@@ -9,11 +9,29 @@
 #include <stdbool.h>
 #include <sys/resource.h>
 
+/* Unlike Criterion's, these also work in a child or a second thread, where a failure exits. */
+#define assert_true(condition)                                                                     \
+    ((condition) ? (void)0 : check_fail(__FILE__, __LINE__, "%s is false", #condition))
+#define assert_equal(actual, expected)                                                             \
+    check_equal((int64_t)(actual), (int64_t)(expected), #actual, __FILE__, __LINE__)
+#define assert_contains(text, words) check_contains(text, words, __FILE__, __LINE__)
 #define assert_status(call, status, words) check_status(call, status, words, __FILE__, __LINE__)
 #define assert_ok(call) assert_status(call, RIDL_OK, NULL)
 
 /* For an event that must come. */
-#define SOON deadline_after(RIDL_MS(20000))
+#define PATIENCE RIDL_MS(20000)
+#define SOON deadline_after(PATIENCE)
+
+/* For a change that nothing announces. */
+#define assert_eventually(condition)                                                               \
+    for (int64_t deadline_ = SOON; !(condition);)                                                  \
+    pause_or_fail(deadline_, #condition, __FILE__, __LINE__)
+
+__attribute__((noreturn, format(printf, 3, 4))) void check_fail(const char *file, int line,
+                                                                const char *format, ...);
+void check_equal(int64_t actual, int64_t expected, const char *text, const char *file, int line);
+void check_contains(const char *text, const char *words, const char *file, int line);
+void pause_or_fail(int64_t deadline, const char *awaited, const char *file, int line);
 
 /* `words`, unless NULL, must be in the last error. */
 void check_status(ridl_status actual, ridl_status expected, const char *words, const char *file,

@@ -62,9 +62,11 @@ void child_kill(struct child child)
 
 void children_kill(void)
 {
-    for (size_t i = 0; i < MOST_CHILDREN; i++)
+    for (size_t i = 0; i < MOST_CHILDREN; i++) {
         if (living[i] && kill(living[i], SIGKILL) == 0)
             waitpid(living[i], NULL, 0);
+        living[i] = 0;
+    }
 }
 
 void child_pause(struct child child)
@@ -90,6 +92,11 @@ uint64_t child_hear(struct child child)
     cr_assert(TEMP_FAILURE_RETRY(read(child.socket, &value, sizeof value)) == sizeof value,
               "the child ended early");
     return value;
+}
+
+bool is_child(void)
+{
+    return parent_socket >= 0;
 }
 
 void parent_tell(uint64_t value)

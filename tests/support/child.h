@@ -28,6 +28,8 @@ void child_resume(struct child child);
 void child_tell(struct child child, uint64_t value);
 uint64_t child_hear(struct child child);
 
+bool is_child(void);
+
 /* In the child, where Criterion's assertions do not work. A failed check exits with 1. */
 void parent_tell(uint64_t value);
 uint64_t parent_hear(void);

@@ -33,15 +33,23 @@ const char *test_domain_folder(void)
     return folder;
 }
 
-pid_t test_domain_broker(void)
+int test_domain_dial(void)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "%s/" DOMAIN_SOCKET, folder);
+    int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+    if (connect(fd, (struct sockaddr *)&address, sizeof address) == 0)
+        return fd;
+    close(fd);
+    return -1;
+}
+
+pid_t test_domain_broker(void)
+{
     struct ucred peer = {0};
     socklen_t size = sizeof peer;
-    int probe = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-    if (connect(probe, (struct sockaddr *)&address, sizeof address) == 0)
-        getsockopt(probe, SOL_SOCKET, SO_PEERCRED, &peer, &size);
+    int probe = test_domain_dial();
+    getsockopt(probe, SOL_SOCKET, SO_PEERCRED, &peer, &size);
     close(probe);
     return peer.pid;
 }

@@ -14,6 +14,9 @@ void test_domain_close(void);
 
 const char *test_domain_folder(void);
 
+/* Connects to the broker without a word. -1 if none is listening. */
+int test_domain_dial(void);
+
 /* The pid of the broker that is listening now, or 0. */
 pid_t test_domain_broker(void);
 
