@@ -10,3 +10,5 @@ ridl_add_suite(os SOURCES os/error_test.c os/fd_test.c os/spawn_test.c io/loop_t
                LIBRARIES test_support ridl_transport ridl_uring DEPENDS finder ridl-keeper)
 ridl_add_suite(keeper SOURCES iceoryx/host.c iceoryx/regions_test.c iceoryx/faults_test.c
                LIBRARIES test_support ridl_transport DEPENDS ridl-keeper)
+
+add_subdirectory(ring)

@@ -1,0 +1,225 @@
+/* What the public API cannot bring about: both ends of a ring in one thread, with the test as their
+ * control thread, and as a peer that breaks the rules. */
+#include "tests/support/checks.h"
+#include "transport/os/doorbell.h"
+#include "transport/ring/writer.h"
+
+#include <sys/socket.h>
+
+static const struct transport *shm;
+static const struct lane_demand demand = {.max_holds = 1, .sleeps = 1};
+static struct lane_peer to_reader, to_writer;
+static struct lane_writer *writer;
+static struct lane_reader *reader;
+static struct lane_seat *seat;
+
+static void pass_notes(struct lane_peer *peer)
+{
+    struct lane_note note;
+    struct packet_fds fds;
+    while (packet_receive(peer->socket, &note, sizeof note, &fds) == RIDL_OK) {
+        if (peer == &to_reader)
+            writer->ops->receive(writer, seat, &note);
+        else if (reader)
+            assert_ok(reader->ops->receive(reader, &note, &fds));
+        else
+            assert_ok(shm->open_reader(shm, peer, &demand, &note, &fds, &reader));
+        packet_fds_close(&fds);
+    }
+}
+
+static void open_writer(void)
+{
+    static const struct lane_config config = {
+        .channel = "ring", .depth = 40, .max_depth = 60, .max_loans = 1, .max_readers = 1};
+    int ends[2], doorbell;
+    assert_ok(fd_socket_pair(ends));
+    assert_ok(doorbell_open(&doorbell));
+    to_reader = (struct lane_peer){0, ends[0], doorbell, pass_notes};
+    to_writer = (struct lane_peer){0, ends[1], doorbell, pass_notes};
+    assert_ok(transport_find("shm", &shm));
+    assert_ok(shm->open_writer(shm, &config, &writer));
+}
+
+TestSuite(ring, .init = open_writer);
+
+static void admit(void)
+{
+    assert_ok(writer->ops->admit(writer, &to_reader, &demand, &seat));
+}
+
+static void open_reader(void)
+{
+    admit();
+    pass_notes(&to_writer);
+}
+
+static struct ring_writer *inside(void)
+{
+    return (struct ring_writer *)writer;
+}
+
+/* Each sample begins with its own sequence number. */
+static void publish(uint64_t count, size_t size)
+{
+    while (count--) {
+        struct lane_loan loan;
+        assert_ok(writer->ops->loan(writer, size, &loan));
+        memcpy(loan.sample, &inside()->head, sizeof(uint64_t));
+        assert_ok(writer->ops->publish(writer, loan.token, size));
+    }
+}
+
+static ridl_status try_take(void)
+{
+    return reader->ops->take(reader, 0, 0, &(struct lane_sample){0});
+}
+
+static void take(uint64_t sequence, uint64_t lost)
+{
+    struct lane_sample sample;
+    assert_ok(reader->ops->take(reader, 0, 0, &sample));
+    assert_equal(sample.sequence, sequence);
+    assert_equal(*(const uint64_t *)sample.sample, sequence);
+    assert_equal(sample.lost, lost);
+    reader->ops->release(reader, 0);
+}
+
+Test(ring, sequence_numbers_go_on_past_32_bits)
+{
+    struct ring_writer *state = inside();
+    uint64_t first = (UINT64_C(1) << 32) - 100;
+    state->ring->head = state->ring->tail = state->head = state->tail = first;
+    for (uint64_t past = first - state->capacity; past < first; past++)
+        state->ring->descriptors[past % state->capacity] = ring_word_of(past, 0);
+    open_reader();
+    for (uint64_t sequence = first; sequence < first + 200; sequence++) {
+        assert_equal(try_take(), RIDL_TIMEOUT);
+        publish(1, 8);
+        take(sequence, 0);
+    }
+    publish(1000, 8);
+    take(first + 1160, 960);
+}
+
+Test(ring, a_reader_asks_again_for_slabs_that_its_full_socket_missed)
+{
+    open_reader();
+    assert_equal(setsockopt(to_reader.socket, SOL_SOCKET, SO_SNDBUF, &(int){1}, sizeof(int)), 0);
+    enum {
+        SIZES = 12
+    };
+    for (size_t i = 0; i < SIZES; i++)
+        publish(1, (size_t)100 << i);
+    int resends = 0;
+    for (uint64_t sequence = 1; sequence <= SIZES;) {
+        struct lane_sample sample;
+        if (reader->ops->take(reader, 0, 0, &sample) == RIDL_OK) {
+            assert_equal(*(const uint64_t *)sample.sample, sequence++);
+        } else {
+            assert_true(++resends <= SIZES);
+            pass_notes(&to_reader);
+        }
+    }
+    assert_true(resends > 0);
+}
+
+Test(ring, a_sleeper_is_woken_once_for_each_sleep_and_never_otherwise)
+{
+    open_reader();
+    publish(3, 8);
+    assert_true(!fd_wait(to_reader.doorbell, 0));
+    reader->ops->arm(reader);
+    publish(3, 8);
+    eventfd_t rings = 0;
+    eventfd_read(to_reader.doorbell, &rings);
+    assert_equal(rings, 1);
+}
+
+Test(ring, a_descriptor_that_names_no_slot_gives_no_sample)
+{
+    open_reader();
+    publish(1, 8);
+    _Atomic ring_word *descriptor = &inside()->ring->descriptors[1];
+    ring_word real = *descriptor;
+    uint16_t slab = ring_word_slab(real);
+    const uint32_t places[] = {ring_place(slab, UINT16_MAX), ring_place(slab + 1, 0),
+                               ring_place(slab + RING_MAX_SLABS, 0), ring_place(RING_NO_SLAB, 0)};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        *descriptor = ring_word_of(1, places[i]);
+        assert_true(try_take() != RIDL_OK);
+    }
+}
+
+Test(ring, nonsense_in_a_readers_block_does_not_stop_the_writer)
+{
+    open_reader();
+    unsigned seed = 1;
+    for (int round = 0; round < 200; round++) {
+        seat->block->cursor = (uint64_t)rand_r(&seed) << round % 40 >> 20;
+        seat->block->holds[0] = (uint64_t)rand_r(&seed) % inside()->head;
+        publish(50, 8);
+    }
+}
+
+#define SPOIL(member, value)                                                                       \
+    {                                                                                              \
+        offsetof(struct ring_note, member), sizeof((struct ring_note){0}.member), value            \
+    }
+
+struct spoil {
+    size_t offset, size;
+    uint64_t value;
+};
+
+/* The writer's next note, with each member spoilt in turn, must be refused. */
+static void check_refusals(const struct spoil *spoils, size_t count)
+{
+    struct lane_note real;
+    struct packet_fds kept;
+    assert_ok(packet_receive(to_writer.socket, &real, sizeof real, &kept));
+    size_t descriptors = open_fd_count();
+    for (size_t i = 0; i < count; i++) {
+        struct lane_note note = real;
+        memcpy(note.body + spoils[i].offset, &spoils[i].value, spoils[i].size);
+        struct packet_fds fds = {0};
+        for (; fds.count < kept.count; fds.count++)
+            fds.fd[fds.count] = fd_duplicate(kept.fd[fds.count]);
+        ridl_status status = reader
+                                 ? reader->ops->receive(reader, &note, &fds)
+                                 : shm->open_reader(shm, &to_writer, &demand, &note, &fds, &reader);
+        cr_assert(status == RIDL_INVALID || status == RIDL_MISMATCH, "case %zu gave %s", i,
+                  ridl_status_name(status));
+        packet_fds_close(&fds);
+        assert_equal(open_fd_count(), descriptors);
+    }
+}
+
+Test(ring, an_offer_that_does_not_fit_its_memory_is_refused)
+{
+    const struct spoil spoils[] = {
+        SPOIL(version, 999),    SPOIL(source, 99),         SPOIL(capacity, 0),
+        SPOIL(capacity, 48),    SPOIL(capacity, 1U << 31), SPOIL(length, 8),
+        SPOIL(length, 1 << 30), SPOIL(offset, 1 << 30),    SPOIL(offset, 1),
+    };
+    admit();
+    check_refusals(spoils, sizeof spoils / sizeof *spoils);
+}
+
+Test(ring, a_slab_that_does_not_fit_its_memory_is_refused)
+{
+    const struct spoil spoils[] = {
+        SPOIL(index, RING_MAX_SLABS),
+        SPOIL(id, 7),
+        SPOIL(slot_size, 0),
+        SPOIL(slot_size, 100),
+        SPOIL(slot_size, 1U << 31),
+        SPOIL(slot_count, UINT32_MAX),
+        SPOIL(depth, 0),
+        SPOIL(length, UINT64_MAX),
+        SPOIL(offset, UINT64_MAX - 4095),
+    };
+    open_reader();
+    publish(1, 8);
+    check_refusals(spoils, sizeof spoils / sizeof *spoils);
+}
