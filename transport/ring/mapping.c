@@ -73,6 +73,9 @@ ridl_status mapping_receive(struct lane_reader *lane, const struct lane_note *no
     slab->slot_size = body.slot_size;
     slab->slot_count = body.slot_count;
     slab->depth = body.depth;
+    if (reader->last_depth && reader->last_depth != body.depth)
+        reader->depths_differ = true;
+    reader->last_depth = body.depth;
     atomic_store_explicit(&slab->id, body.id, memory_order_release); /* to reader.c's locate */
     reader->lane.source = ring_source_name(slab->memory.source);
     return RIDL_OK;

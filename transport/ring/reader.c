@@ -29,7 +29,8 @@ static inline bool locate(const struct ring_reader *reader, ring_word word, stru
     size_t offset = (size_t)ring_word_slot(word) * slab->slot_size;
     found->slot = (const void *)((const char *)slab->memory.start + offset);
     found->slab = id;
-    found->depth = reader->demand.depth ? reader->demand.depth : slab->depth;
+    found->depth = reader->demand.depth ? reader->demand.depth
+                                        : atomic_load_explicit(&slab->depth, memory_order_relaxed);
     return true;
 }
 
@@ -61,11 +62,40 @@ static void skip_to(struct ring_reader *reader, uint64_t sequence)
     move_cursor(reader, sequence);
 }
 
-/* Leaves the newest `depth` samples, of which there are known to be more. */
-static void skip_to_newest(struct ring_reader *reader, uint32_t depth)
+/* Whether a sample is of the size that has this depth, or larger. */
+static bool is_as_large(const struct ring_reader *reader, uint64_t sequence, uint32_t depth)
+{
+    uint16_t id = ring_word_slab(descriptor_of(reader, sequence));
+    return atomic_load_explicit(&reader->slabs[id % RING_MAX_SLABS].depth, memory_order_relaxed) <=
+           depth;
+}
+
+/* Each size has its own depth. So only samples as large as the next one count against it, and a
+ * skip ends at a smaller one. */
+static uint64_t first_kept_of_mixed(const struct ring_reader *reader, uint64_t head, uint32_t depth)
+{
+    uint64_t newest_kept = head, first = reader->cursor;
+    for (uint32_t kept = 0; kept < depth && newest_kept > first;)
+        kept += is_as_large(reader, --newest_kept, depth);
+    while (first < newest_kept && is_as_large(reader, first, depth))
+        first++;
+    return first;
+}
+
+/* For when at least `depth` samples are known to follow the cursor's. RIDL_TIMEOUT: that one is
+ * within its depth after all. */
+static ridl_status skip_to_newest(struct ring_reader *reader, uint32_t depth, bool by_size)
 {
     uint64_t head = atomic_load_explicit(&reader->ring->head, memory_order_acquire);
-    skip_to(reader, head > reader->cursor + depth ? head - depth : reader->cursor + 1);
+    if (head < reader->cursor + depth)
+        return fail(RIDL_INVALID, "the writer's ring is damaged");
+    head += head == reader->cursor + depth; /* its descriptor is stored just before the head */
+    bool is_mixed = by_size && reader->depths_differ && head - reader->cursor < reader->capacity;
+    uint64_t first = is_mixed ? first_kept_of_mixed(reader, head, depth) : head - depth;
+    if (first == reader->cursor)
+        return RIDL_TIMEOUT;
+    skip_to(reader, first);
+    return RIDL_OK;
 }
 
 static inline bool skip_retired(struct ring_reader *reader)
@@ -172,17 +202,19 @@ static ridl_status take(struct lane_reader *lane, uint32_t hold, unsigned spins,
             break;
         if (sighting == NOT_YET)
             return RIDL_TIMEOUT;
-        if (sighting == LAPPED) {
-            skip_to_newest(reader, reader->capacity - 1);
-            continue;
-        }
         uint64_t one_too_many = reader->cursor + found.depth;
-        if (reader->demand.lossless ||
-            ring_word_lead(descriptor_of(reader, one_too_many), one_too_many) < 0) {
+        ridl_status skipped = RIDL_TIMEOUT;
+        if (UNLIKELY(sighting == LAPPED))
+            skipped = skip_to_newest(reader, reader->capacity - 1, false);
+        else if (!reader->demand.lossless &&
+                 UNLIKELY(ring_word_lead(descriptor_of(reader, one_too_many), one_too_many) >= 0))
+            skipped = skip_to_newest(reader, found.depth, !reader->demand.depth);
+        if (skipped == RIDL_TIMEOUT) {
             prefetch_backlog(reader, found.slab);
             break;
         }
-        skip_to_newest(reader, found.depth);
+        if (skipped != RIDL_OK)
+            return skipped;
     }
 
     *sample =

@@ -9,7 +9,8 @@
 /* The user thread reads one only for a sample that it pins, so never while it is being replaced. */
 struct mapped_slab {
     _Atomic uint16_t id; /* stored last */
-    uint32_t slot_size, slot_count, depth;
+    uint32_t slot_size, slot_count;
+    _Atomic uint32_t depth; /* also read for samples that are not pinned */
     struct ring_memory memory;
 };
 
@@ -30,6 +31,8 @@ struct ring_reader {
     uint32_t woken_at; /* the value of writer_sleeps that was last answered */
 
     atomic_bool resend_asked;
+    atomic_bool depths_differ; /* among the slabs that it has seen */
+    uint32_t last_depth;
     struct lane_peer *peer;
     struct ring_sources sources;
     struct ring_memory ring_memory, block_memory;

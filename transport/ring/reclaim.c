@@ -93,9 +93,11 @@ static void free_unpinned(struct ring_writer *writer)
     }
 }
 
-static bool may_be_polled(const struct ring_writer *writer, const struct slab *slab)
+/* A reader that has a guess took the sample before it, so if that one is retired, W1 has shown the
+ * reader's cursor on it or past it. */
+bool may_be_polled(const struct ring_writer *writer, const struct slab *slab)
 {
-    if (slab->last_guessed >= writer->tail)
+    if (slab->last_guessed > writer->tail)
         return true;
     for (uint32_t i = 0; i < writer->seat_count; i++) {
         uint64_t cursor = pin_of(writer->seats[i], 0);
@@ -105,7 +107,7 @@ static bool may_be_polled(const struct ring_writer *writer, const struct slab *s
     return false;
 }
 
-bool reclaim(struct ring_writer *writer, const struct size_class *class, uint32_t keep)
+void reclaim(struct ring_writer *writer, const struct size_class *class, uint32_t keep)
 {
     atomic_thread_fence(memory_order_seq_cst); /* with the one in seats_admit */
     seats_refresh(writer);
@@ -113,14 +115,4 @@ bool reclaim(struct ring_writer *writer, const struct size_class *class, uint32_
     atomic_store_explicit(&writer->ring->tail, writer->tail, memory_order_relaxed);
     atomic_thread_fence(memory_order_seq_cst); /* W1, with R1 */
     free_unpinned(writer);
-
-    bool returned = false;
-    for (struct slab *slab = writer->slabs, *next; slab; slab = next) {
-        next = slab->next;
-        if (slab->stale && slab->busy == 0 && !may_be_polled(writer, slab)) {
-            slabs_return(writer, slab);
-            returned = true;
-        }
-    }
-    return returned;
 }

@@ -30,7 +30,7 @@ enum {
 
 static uint32_t slots_in(uint32_t budget, uint32_t slot_size, uint32_t least, uint32_t most)
 {
-    return MIN(MAX(budget / slot_size, least), most);
+    return MIN(MAX(budget / MAX(slot_size, 1), least), most);
 }
 
 static uint32_t spares_of(const struct size_class *class)
@@ -173,13 +173,32 @@ static bool is_starved(const struct ring_writer *writer, const struct size_class
     return writer->head < class->starved_until;
 }
 
+static bool return_drained_slabs(struct ring_writer *writer)
+{
+    bool returned = false;
+    for (struct slab *slab = writer->slabs, *next; slab; slab = next) {
+        next = slab->next;
+        if (slab->stale && slab->busy == 0 && !may_be_polled(writer, slab)) {
+            slabs_return(writer, slab);
+            returned = true;
+        }
+    }
+    return returned;
+}
+
+static bool tidy(struct ring_writer *writer, const struct size_class *class)
+{
+    reclaim(writer, class, samples_to_keep(writer, class));
+    return return_drained_slabs(writer);
+}
+
 void slabs_replenish(struct ring_writer *writer, struct size_class *class)
 {
     if (!class->slot_size ||
         (class->slot_count < slots_wanted(class) && !is_starved(writer, class)))
         return;
     give_up_idle_classes(writer);
-    reclaim(writer, class, samples_to_keep(writer, class));
+    tidy(writer, class);
 }
 
 static ridl_status grow(struct ring_writer *writer, struct size_class *class)
@@ -195,20 +214,29 @@ static ridl_status grow(struct ring_writer *writer, struct size_class *class)
     return status;
 }
 
-/* With no more memory to be had, a lagging reader loses samples early rather than stop the writer,
- * and then the other sizes give up their slabs. */
-static ridl_status make_do(struct ring_writer *writer, struct size_class *class)
+/* A lagging reader loses samples early, rather than stop the writer. */
+static struct slot *evict_for(struct ring_writer *writer, size_t size)
 {
-    for (uint32_t keep = class->live_count; !class->next_free && keep > 0; keep--)
-        reclaim(writer, class, keep - 1);
-    if (class->next_free)
-        return RIDL_OK;
+    for (struct slab *slab = writer->slabs; slab; slab = slab->next) {
+        if (slab->slot_size < size)
+            continue;
+        for (uint32_t keep = slab->class->live_count; slab->busy == slab->slot_count && keep > 0;
+             keep--)
+            reclaim(writer, slab->class, keep - 1);
+        for (uint32_t i = 0; i < slab->slot_count; i++)
+            if (slab->slots[i].free)
+                return &slab->slots[i];
+    }
+    return NULL;
+}
 
+static ridl_status grow_at_others_cost(struct ring_writer *writer, struct size_class *class)
+{
     for (size_t i = 0; i < SIZE_CLASS_COUNT; i++)
         if (&writer->classes[i] != class)
             give_up(writer, &writer->classes[i]);
     /* A returned slab reaches its source only once every reader has let go of it. */
-    int tries = reclaim(writer, class, 0) ? RETURN_TRIES : 1;
+    int tries = tidy(writer, class) ? RETURN_TRIES : 1;
     ridl_status status;
     while ((status = grow(writer, class)) == RIDL_LIMIT && --tries > 0) {
         struct timespec pause = to_timespec(RETURN_PAUSE);
@@ -217,23 +245,26 @@ static ridl_status make_do(struct ring_writer *writer, struct size_class *class)
     return status;
 }
 
-ridl_status slabs_provide(struct ring_writer *writer, struct size_class *class, size_t size)
+ridl_status slabs_provide(struct ring_writer *writer, struct size_class *class, size_t size,
+                          struct slot **slot)
 {
     if (size > class->slot_size) {
         resize(writer, class, size);
-        reclaim(writer, class, samples_to_keep(writer, class));
+        tidy(writer, class);
     } else {
         slabs_replenish(writer, class);
     }
-    if (class->next_free)
+    if (!class->next_free && !is_starved(writer, class))
+        grow(writer, class);
+    if ((*slot = class->next_free) || (*slot = evict_for(writer, size)))
         return RIDL_OK;
 
-    bool was_empty = class->slot_count == 0;
-    ridl_status status = is_starved(writer, class) ? RIDL_LIMIT : grow(writer, class);
-    if (status == RIDL_LIMIT || (status != RIDL_OK && !was_empty))
-        status = make_do(writer, class);
+    ridl_status status = grow_at_others_cost(writer, class);
+    *slot = class->next_free;
+    if (status == RIDL_OK || *slot)
+        return RIDL_OK;
     /* One loan that was too large must not set the size of those that follow. */
-    if (status != RIDL_OK && was_empty)
+    if (class->slot_count == 0)
         give_up(writer, class);
     return status;
 }

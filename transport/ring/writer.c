@@ -18,25 +18,31 @@ static struct size_class *class_for(struct ring_writer *writer, size_t size)
     return &writer->classes[(bits - SMALLEST_CLASS_BITS + 2) / 3];
 }
 
+static inline void slot_occupy(struct slot *slot)
+{
+    slot->free = false;
+    slot->slab->busy++;
+    if (UNLIKELY(slot->slab->stale))
+        return;
+    struct size_class *class = slot->slab->class;
+    struct slot *next = --class->free_count ? slot->following : NULL;
+    while (next && !next->free)
+        next = next->following;
+    class->next_free = next;
+}
+
 static ridl_status loan(struct lane_writer *lane, size_t sample_size, struct lane_loan *result)
 {
     struct ring_writer *writer = (struct ring_writer *)lane;
     size_t size = sizeof(struct ring_slot) + sample_size;
     struct size_class *class = class_for(writer, size);
-    if (UNLIKELY(!class->next_free || size > class->slot_size)) {
-        ridl_status status = slabs_provide(writer, class, size);
+    struct slot *slot = class->next_free;
+    if (UNLIKELY(!slot || size > class->slot_size)) {
+        ridl_status status = slabs_provide(writer, class, size, &slot);
         if (status != RIDL_OK)
             return status;
     }
-
-    struct slot *slot = class->next_free;
-    slot->free = false;
-    slot->slab->busy++;
-    struct slot *next = --class->free_count ? slot->following : NULL;
-    while (next && !next->free)
-        next = next->following;
-    class->next_free = next;
-
+    slot_occupy(slot);
     *result = (struct lane_loan){slot->shared->sample, slot};
     return RIDL_OK;
 }

@@ -110,8 +110,9 @@ static inline void seats_refresh(struct ring_writer *writer)
 }
 
 /* slabs.c */
-/* Leaves the class with a free slot of at least `size` bytes. */
-ridl_status slabs_provide(struct ring_writer *writer, struct size_class *class, size_t size);
+/* A free slot of at least `size` bytes: the class's next, or with no memory to be had, any. */
+ridl_status slabs_provide(struct ring_writer *writer, struct size_class *class, size_t size,
+                          struct slot **slot);
 /* Makes the slots of the config's max_size. */
 ridl_status slabs_reserve(struct ring_writer *writer, struct size_class *class, size_t size);
 /* Frees slots ahead of need, if the class has all that it should. */
@@ -120,8 +121,10 @@ void slabs_return(struct ring_writer *writer, struct slab *slab);
 
 /* reclaim.c */
 /* Retires what no reader is owed, and the oldest samples past `keep` of this class. Then frees
- * the slots and returns the stale slabs that no reader pins. True if it returned a slab. */
-bool reclaim(struct ring_writer *writer, const struct size_class *class, uint32_t keep);
+ * the slots that no reader pins. */
+void reclaim(struct ring_writer *writer, const struct size_class *class, uint32_t keep);
+/* Just after reclaim: whether a reader may be looking at one of its slots on a guess. */
+bool may_be_polled(const struct ring_writer *writer, const struct slab *slab);
 void slot_free(struct slot *slot);
 
 static inline void queue_push(struct slot_queue *queue, struct slot *slot)
