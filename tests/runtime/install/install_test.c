@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define PREFIX "moved"
+#define PREFIX "moved here"
 #define USER_PROGRAM TEST_SOURCE_DIR "/tests/runtime/install/user.c"
 #define STRICTLY "-std=c11 -Wall -Wextra -Wpedantic -Werror"
 
