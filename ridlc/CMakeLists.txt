@@ -9,9 +9,6 @@ pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
 target_link_libraries(ridlc PRIVATE ridl_schema PkgConfig::nettle)
 
 # ridlc looks for the catalog from where it lies, so the build tree is laid out like an install.
-file(RELATIVE_PATH bin_to_catalog
-     ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/ridl/catalog)
-target_compile_definitions(ridlc PRIVATE RIDL_CATALOG_FROM_BINDIR="${bin_to_catalog}")
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/ridl)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/catalog ${PROJECT_BINARY_DIR}/share/ridl/catalog
      SYMBOLIC)

@@ -129,21 +129,6 @@ static const struct argp grammar = {
            "catalog.\n\nExit status: 0 success, 1 failure, 2 usage.",
 };
 
-static void add_catalog(command *self)
-{
-    static const char *const from_program[] = {RIDL_CATALOG_FROM_BINDIR, "../share/ridl/catalog"};
-    char program[PATH_MAX], catalog[PATH_MAX];
-    if (!realpath("/proc/self/exe", program))
-        return;
-    *strrchr(program, '/') = '\0';
-    for (size_t i = 0; i < COUNT_OF(from_program); i++) {
-        if (realpath(arena_printf(&self->memory, "%s/%s", program, from_program[i]), catalog)) {
-            schema_add_catalog(self->store, catalog);
-            return;
-        }
-    }
-}
-
 /* Whether an operand is an id or a type's name rather than a path. */
 static bool is_name(const command *self, const char *operand)
 {
@@ -157,7 +142,7 @@ static const schema_unit *load(command *self)
     for (const dict *folder = self->folders; folder; folder = dict_next(folder))
         schema_add_path(self->store, folder->key);
     schema_add_path_list(self->store, getenv("RIDL_PATH"));
-    add_catalog(self);
+    schema_add_catalog_beside(self->store, "/proc/self/exe");
     for (const dict *pattern = self->exclusions; pattern; pattern = dict_next(pattern))
         schema_exclude(self->store, pattern->key);
 

@@ -6,5 +6,8 @@ add_library(ridl_schema STATIC
             report.c schema.c search.c service_hash.c source.c type_builder.c type_parser.c value.c)
 target_include_directories(ridl_schema PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(ridl_schema PRIVATE PkgConfig::nettle)
+file(RELATIVE_PATH bin_to_catalog
+     ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/ridl/catalog)
+target_compile_definitions(ridl_schema PRIVATE RIDL_CATALOG_FROM_BINDIR="${bin_to_catalog}")
 
 install(DIRECTORY include/ridl TYPE INCLUDE)

@@ -10,6 +10,7 @@ static const struct {
     {"desc", "\"What it is for.\""},
     {"frame", "\"map\""},
     {"requires_interface", "\"robonix/hal/arm/get_params\""},
+    {"history", "1"},
     {"interruptible", NULL},
 };
 
@@ -31,6 +32,15 @@ static void check_known(schema_store *store, token key, const ridl_annotation *r
     if (guess.best && guess.distance <= strlen(guess.best) / 5) {
         report_warning(store, key.place, "@%.200s is kept, but has no effect", key.text);
         report_likely(store, guess.best);
+    }
+}
+
+static void check_history(schema_store *store, token key, const char *value)
+{
+    size_t digits = strspn(value, "0123456789");
+    if (digits == 0 || value[digits]) {
+        report_error(store, key.place, "@history needs a count of samples");
+        report_suggestion(store, "write @history(1)");
     }
 }
 
@@ -95,6 +105,8 @@ bool contract_parse_annotations(lexer *tokens, contract_draft *draft, contract_f
         check_known(store, key, &draft->annotations[first], *count - first);
         if (strcmp(key.text, "desc") == 0 && !notes->description)
             notes->description = draft->annotations[first].value;
+        if (strcmp(key.text, "history") == 0 && draft->annotations[first].value)
+            check_history(store, key, draft->annotations[first].value);
         if (strcmp(key.text, "interruptible") == 0 &&
             (field || draft->contract.kind != RIDL_COMMAND))
             report_warning(store, key.place, "@interruptible acts only after a command's name");

@@ -6,6 +6,8 @@
 #include "ridlc/schema/search.h"
 #include "ridlc/schema/source.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,6 +83,21 @@ bool schema_add_path(schema_store *store, const char *folder)
 bool schema_add_catalog(schema_store *store, const char *folder)
 {
     return add_root(store, folder, SEARCH_CATALOG);
+}
+
+bool schema_add_catalog_beside(schema_store *store, const char *program)
+{
+    static const char *const from_program[] = {RIDL_CATALOG_FROM_BINDIR, "../share/ridl/catalog"};
+    char home[PATH_MAX], path[2 * PATH_MAX], catalog[PATH_MAX];
+    if (!realpath(program, home))
+        return true;
+    *strrchr(home, '/') = '\0';
+    for (size_t i = 0; i < COUNT_OF(from_program); i++) {
+        snprintf(path, sizeof path, "%s/%s", home, from_program[i]);
+        if (realpath(path, catalog))
+            return schema_add_catalog(store, catalog);
+    }
+    return true;
 }
 
 APART static void add_listed(schema_store *store, const char *list)

@@ -52,6 +52,9 @@ bool schema_add_path(schema_store *store, const char *folder);
 bool schema_add_path_list(schema_store *store, const char *list);
 bool schema_add_catalog(schema_store *store, const char *folder);
 
+/* The catalog that was built or installed with one of our programs, if it is there. */
+bool schema_add_catalog_beside(schema_store *store, const char *program);
+
 /* Later schema_add_file calls leave out what this names: a file or folder, or a shell pattern for
  * an id, a type's name, or whole components of a path below the added folder. */
 bool schema_exclude(schema_store *store, const char *pattern);
