@@ -1,11 +1,17 @@
+pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
 add_library(ridl_protocol STATIC protocol/connection.c protocol/domain.c protocol/message.c)
-target_link_libraries(ridl_protocol PUBLIC ridl_os ridl_schema)
+target_include_directories(ridl_protocol PUBLIC include)
+target_link_libraries(ridl_protocol PUBLIC ridl_os ridl_schema PRIVATE PkgConfig::nettle)
 
 add_library(ridl SHARED
-            message/build.c message/copy.c message/defaults.c message/loan.c message/parts.c
+            message/build.c message/copy.c message/defaults.c message/frames.c message/loan.c
+            message/parts.c message/reflect.c
             node/control.c node/description.c node/endpoint.c node/link.c node/node.c node/outlet.c
-            node/registration.c node/session.c node/wait.c
-            stream/publisher.c stream/subscriber.c)
+            node/peers.c node/registration.c node/session.c node/sources.c node/wait.c
+            loop/handlers.c loop/spin.c loop/timer.c
+            stream/publisher.c stream/subscriber.c
+            call/answers.c call/client.c call/intake.c call/replies.c call/server.c call/updates.c
+            discovery/contracts.c discovery/watcher.c)
 add_library(ridl::ridl ALIAS ridl)
 target_include_directories(ridl PUBLIC include ${PROJECT_SOURCE_DIR}/transport/include
                            ${PROJECT_SOURCE_DIR}/ridlc/schema/include)
@@ -14,10 +20,9 @@ target_link_libraries(ridl PRIVATE ridl_protocol ridl_transport)
 target_link_options(ridl PRIVATE LINKER:-z,nodelete)
 set_target_properties(ridl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
-pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
 add_executable(ridld broker/clients.c broker/listener.c broker/main.c broker/matching.c
-               broker/registry.c broker/services.c)
-target_link_libraries(ridld PRIVATE ridl_protocol ridl_uring PkgConfig::nettle)
+               broker/registry.c broker/services.c broker/watches.c)
+target_link_libraries(ridld PRIVATE ridl_protocol ridl_uring)
 # A program that uses the library starts these.
 add_dependencies(ridl ridld ridl-keeper)
 

@@ -15,7 +15,7 @@ function(ridl_add_suite name)
   if(suite_DEPENDS)
     add_dependencies(test-${name} ${suite_DEPENDS})
   endif()
-  add_test(NAME ${name} COMMAND test-${name} --verbose=2)
+  add_test(NAME ${name} COMMAND test-${name} --verbose=1)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "RIDL_CORPUS=${RIDL_CORPUS}")
 endfunction()
 

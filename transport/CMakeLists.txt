@@ -1,5 +1,5 @@
 add_library(ridl_os STATIC
-            os/error.c os/fd.c os/find.c os/packet.c os/quick_clock.c os/spawn.c
+            os/biased_lock.c os/error.c os/fd.c os/find.c os/packet.c os/quick_clock.c os/spawn.c
             io/loop.c io/epoll.c)
 target_include_directories(ridl_os PUBLIC include)
 target_link_libraries(ridl_os PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

@@ -29,9 +29,7 @@ enum {
 struct lane_demand {
     uint32_t depth; /* 0: the writer's */
     uint32_t max_holds;
-    uint8_t lossless;
-    uint8_t sleeps; /* 0: it only ever spins, and needs no waking */
-    uint8_t unused[2];
+    uint32_t lossless;
 };
 
 /* A set-up message between the two ends of a lane. */
@@ -109,7 +107,8 @@ struct lane_reader {
 
 struct lane_reader_ops {
     /* Holds the next sample as number `hold`, which is unused and below max_holds. Looks again up
-     * to `spins` times. RIDL_TIMEOUT, with no sentence: there is none yet. */
+     * to `spins` times. RIDL_TIMEOUT, with no sentence: there is none yet. After any other failure
+     * the lane cannot be read. */
     ridl_status (*take)(struct lane_reader *reader, uint32_t hold, unsigned spins,
                         struct lane_sample *sample);
     /* From any thread. */

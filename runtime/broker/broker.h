@@ -3,7 +3,8 @@
  *   listener.c  the domain's lock and socket
  *   clients.c   each node's connection, and what it asks
  *   registry.c  who provides and who wants each contract
- *   matching.c  whether two endpoints may be linked, and the channel's name
+ *   matching.c  whether two endpoints may be linked
+ *   watches.c   who is told of providers as they come and go
  *   services.c  programs that transports need, started on demand */
 #ifndef RIDL_RUNTIME_BROKER_BROKER_H
 #define RIDL_RUNTIME_BROKER_BROKER_H
@@ -21,6 +22,7 @@ struct broker {
     int spare_fd; /* given up to turn a node away when there are no others */
     struct client *clients;
     struct topic *topics;
+    struct watch *watches;
     struct service *services;
 };
 
@@ -65,6 +67,14 @@ struct topic {
     UT_hash_handle hh;
 };
 
+struct watch {
+    uint64_t id;
+    struct client *client;
+    char prefix[CONTRACT_ID_SIZE];
+    bool is_behind;
+    struct watch *prev, *next;
+};
+
 /* listener.c */
 /* RIDL_EXISTS: another broker serves the domain. */
 ridl_status listener_open(struct broker *broker);
@@ -92,10 +102,19 @@ void registry_retry(struct entry *consumer, uint64_t provider);
 void registry_remove(struct entry *entry);
 /* Gives each of the topic's consumers the verdict that is now due. */
 void registry_settle(struct topic *topic);
+void registry_describe(struct client *client, const struct broker_message *question);
+/* A message to the endpoint `to` that is about `entry`. */
+struct broker_message entry_message(const struct entry *entry, enum verb verb, uint64_t to);
+
+/* watches.c */
+ridl_status watches_add(struct client *client, const struct broker_message *message);
+/* With `id` 0, all of the client's. */
+void watches_remove(struct client *client, uint64_t id);
+void watches_tell(const struct entry *provider, enum verb verb);
+void watches_catch_up(struct client *client);
 
 /* matching.c */
 ridl_status matching_check(const struct entry *provider, const struct entry *consumer);
-void matching_name_channel(struct entry *provider);
 
 /* services.c */
 void services_dial(struct broker *broker, const char *program, int socket);

@@ -49,7 +49,7 @@ bool client_is_congested(struct client *client)
 static ridl_status greet(struct client *client, const struct broker_message *message)
 {
     ridl_status status = message->verb == VERB_HELLO
-                             ? name_check("node name", message->node, NODE_NAME_SIZE)
+                             ? check_name("node name", message->node, NODE_NAME_SIZE)
                              : fail(RIDL_INVALID, "a node must first say hello");
     if (status == RIDL_OK) {
         memcpy(client->node, message->node, sizeof client->node);
@@ -88,6 +88,15 @@ static ridl_status handle(struct client *client, const struct broker_message *me
     case VERB_WITHDRAW:
         if (entry)
             registry_remove(entry);
+        else if (message->endpoint)
+            watches_remove(client, message->endpoint);
+        return RIDL_OK;
+    case VERB_WATCH:
+        if ((status = watches_add(client, message)) != RIDL_OK)
+            client_refuse(client, message->endpoint, status);
+        return RIDL_OK;
+    case VERB_DESCRIBE:
+        registry_describe(client, message);
         return RIDL_OK;
     case VERB_DIAL:
         if (fds->count == 1)
@@ -135,6 +144,7 @@ static void client_ready(struct io_watch *watch)
     client->was_congested = false;
     for (struct entry *entry = client->entries; entry; entry = entry->hh.next)
         registry_settle(entry->topic);
+    watches_catch_up(client);
 }
 
 void client_add(struct broker *broker, int socket)
@@ -155,6 +165,7 @@ void client_remove(struct client *client)
 {
     connection_close(&client->connection);
     client->was_congested = true; /* so that none of its endpoints is introduced meanwhile */
+    watches_remove(client, 0);
     struct entry *entry, *next;
     HASH_ITER (hh, client->entries, entry, next)
         registry_remove(entry);

@@ -1,13 +1,5 @@
 #include "runtime/broker/broker.h"
 
-#include <nettle/base16.h>
-#include <nettle/sha2.h>
-#include <stdio.h>
-
-enum {
-    NAME_HASH_BYTES = 8
-};
-
 ridl_status matching_check(const struct entry *provider, const struct entry *consumer)
 {
     const struct terms *offered = &provider->terms, *wanted = &consumer->terms;
@@ -33,24 +25,4 @@ ridl_status matching_check(const struct entry *provider, const struct entry *con
                         wanted->types[role].hash);
     }
     return RIDL_OK;
-}
-
-/* From the node and the contract alone, so that the next broker gives the same name. */
-void matching_name_channel(struct entry *provider)
-{
-    const char *node = provider->client->node, *contract = provider->terms.contract;
-    struct sha256_ctx hash;
-    uint8_t digest[NAME_HASH_BYTES];
-    sha256_init(&hash);
-    sha256_update(&hash, strlen(node) + 1, (const uint8_t *)node);
-    sha256_update(&hash, strlen(contract), (const uint8_t *)contract);
-    sha256_digest(&hash, sizeof digest, digest);
-    char hex[BASE16_ENCODE_LENGTH(NAME_HASH_BYTES) + 1] = "";
-    base16_encode_update(hex, sizeof digest, digest);
-
-    const char *slash = strrchr(contract, '/');
-    const char *name = slash ? slash + 1 : contract;
-    int length = (int)strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_");
-    snprintf(provider->channel, sizeof provider->channel, "ridl-%.*s-%s", length < 32 ? length : 32,
-             name, hex);
 }

@@ -14,13 +14,18 @@ static struct topic *find_topic(struct broker *broker, const char *contract)
     return topic;
 }
 
-static ridl_status tell_of(struct entry *to, const struct entry *peer, const char *channel,
-                           int link)
+struct broker_message entry_message(const struct entry *entry, enum verb verb, uint64_t to)
 {
     struct broker_message message = {
-        .verb = VERB_INTRODUCE, .endpoint = to->id, .peer = peer->id, .terms = peer->terms};
-    memcpy(message.node, peer->client->node, sizeof message.node);
-    memcpy(message.channel, channel, sizeof message.channel);
+        .verb = (uint16_t)verb, .endpoint = to, .peer = entry->id, .terms = entry->terms};
+    memcpy(message.node, entry->client->node, sizeof message.node);
+    memcpy(message.channel, entry->channel, sizeof message.channel);
+    return message;
+}
+
+static ridl_status tell_of(struct entry *to, const struct entry *peer, int link)
+{
+    struct broker_message message = entry_message(peer, VERB_INTRODUCE, to->id);
     struct packet_fds fds = {2, {link, peer->doorbell}};
     return connection_send(&to->client->connection, &message, &fds);
 }
@@ -30,10 +35,10 @@ static ridl_status introduce(struct entry *provider, struct entry *consumer)
     int ends[2];
     ridl_status status = fd_socket_pair(ends);
     if (status == RIDL_OK)
-        status = tell_of(consumer, provider, provider->channel, ends[0]);
+        status = tell_of(consumer, provider, ends[0]);
     if (status == RIDL_OK) {
         /* If this one fails, the consumer sees a hang-up and asks again. */
-        tell_of(provider, consumer, provider->channel, ends[1]);
+        tell_of(provider, consumer, ends[1]);
         consumer->linked = provider->id;
     } else {
         fail(status, "the broker %s", ridl_last_error());
@@ -112,7 +117,7 @@ static ridl_status check_request(struct client *client, const struct broker_mess
 {
     bool provides = message->verb == VERB_REGISTER;
     const char *contract = message->terms.contract;
-    ridl_status status = name_check("contract id", contract, CONTRACT_ID_SIZE);
+    ridl_status status = check_name("contract id", contract, CONTRACT_ID_SIZE);
     if (status != RIDL_OK)
         return status;
     if (fds->count != (provides ? 2 : 1))
@@ -166,9 +171,8 @@ ridl_status registry_add(struct client *client, const struct broker_message *mes
 
     if (entry->provides) {
         DL_APPEND(topic->providers, entry);
-        matching_name_channel(entry);
-        struct broker_message answer = {.verb = VERB_REGISTERED, .endpoint = entry->id};
-        memcpy(answer.channel, entry->channel, sizeof answer.channel);
+        channel_name(client->node, topic->contract, entry->channel);
+        struct broker_message answer = entry_message(entry, VERB_REGISTERED, entry->id);
         connection_send(&client->connection, &answer, NULL);
     } else {
         DL_APPEND(topic->consumers, entry);
@@ -182,6 +186,7 @@ void registry_open(struct entry *provider)
 {
     catch_up_with_providers(provider->client->broker, provider->terms.contract);
     provider->is_open = true;
+    watches_tell(provider, VERB_PRESENT);
     registry_settle(provider->topic);
     client_tell(provider->client, VERB_OPENED, provider->id);
 }
@@ -195,12 +200,28 @@ void registry_retry(struct entry *consumer, uint64_t provider)
     settle_consumer(consumer);
 }
 
+void registry_describe(struct client *client, const struct broker_message *question)
+{
+    catch_up_with_providers(client->broker, question->terms.contract);
+    const struct topic *topic = find_topic(client->broker, question->terms.contract);
+    const struct entry *provider = topic ? topic->providers : NULL;
+    while (provider && *question->node && strcmp(question->node, provider->client->node) != 0)
+        provider = provider->next;
+    if (!provider) {
+        client_tell(client, VERB_DESCRIPTION, question->endpoint);
+        return;
+    }
+    struct broker_message answer = entry_message(provider, VERB_DESCRIPTION, question->endpoint);
+    connection_send(&client->connection, &answer, &(struct packet_fds){1, {provider->description}});
+}
+
 void registry_remove(struct entry *entry)
 {
     struct topic *topic = entry->topic;
     HASH_DEL(entry->client->entries, entry);
     if (entry->provides) {
         DL_DELETE(topic->providers, entry);
+        watches_tell(entry, VERB_ABSENT);
         registry_settle(topic);
     } else {
         DL_DELETE(topic->consumers, entry);

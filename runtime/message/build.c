@@ -3,6 +3,8 @@
 
 #include "transport/os/error.h"
 
+#include <sys/param.h>
+
 enum {
     BULK_SIZE = 256,
     LARGEST_ITEM_ALIGNMENT = 8
@@ -18,7 +20,7 @@ static inline void *take_room(struct builder *builder, const ridl_field *field, 
     size_t end = offset + size + kept;
     size_t capacity = prefix->capacity - builder->block_count * sizeof(struct block);
     if (end > capacity) {
-        builder_fail(builder, RIDL_NO_ROOM, field, builder->room + (end - capacity));
+        builder_lacks_room(builder, field, size, end - capacity);
         return NULL;
     }
     prefix->size = (uint32_t)(offset + size);
@@ -32,13 +34,12 @@ static void point_handle(const struct builder *builder, struct handle *handle, c
                               builder_prefix(builder)->tag};
 }
 
-static size_t alignment_for(const struct builder *builder, const ridl_field *field, size_t size)
+/* Even bytes suit any number, since an image's are cast to its pixels' type. */
+static size_t alignment_for(const struct builder *builder, size_t size)
 {
-    if (size >= BULK_SIZE)
-        return size >= builder->alignment ? builder->alignment : MESSAGE_BULK_ALIGNMENT;
-    return field->type                                 ? field->type->alignment
-           : field->item_size < LARGEST_ITEM_ALIGNMENT ? field->item_size
-                                                       : LARGEST_ITEM_ALIGNMENT;
+    if (size < BULK_SIZE)
+        return LARGEST_ITEM_ALIGNMENT;
+    return size >= builder->alignment ? builder->alignment : MESSAGE_BULK_ALIGNMENT;
 }
 
 void *build_sequence(struct builder *builder, const ridl_field *field, struct handle *handle,
@@ -50,7 +51,7 @@ void *build_sequence(struct builder *builder, const ridl_field *field, struct ha
     }
     size_t size = count * field->item_size;
     bool is_block = count > 0 && items_have_handles(field);
-    char *items = take_room(builder, field, size, alignment_for(builder, field, size),
+    char *items = take_room(builder, field, size, alignment_for(builder, size),
                             is_block ? sizeof(struct block) : 0);
     if (!items)
         return NULL;
@@ -154,11 +155,20 @@ void *ridl_alloc_items(void *message, void *handle, size_t count)
 {
     struct builder *builder = builder_of(message);
     const ridl_field *field = builder ? field_of(builder, handle, true) : NULL;
-    void *items = field ? build_sequence(builder, field, handle, count) : NULL;
-    if (items && (field->type || is_text(field)) &&
-        !set_item_defaults(builder, field, items, count))
+    if (!field)
         return NULL;
-    return items;
+    void *items = build_sequence(builder, field, handle, count);
+    if (items &&
+        (!(field->type || is_text(field)) || set_item_defaults(builder, field, items, count)))
+        return items;
+    /* The room that is named must also hold the default strings of every item. */
+    if (builder->failure == RIDL_NO_ROOM && field->type && count <= UINT32_MAX) {
+        size_t defaults = count * MIN(defaults_room(field->type), MESSAGE_MAX_ROOM);
+        if (defaults)
+            builder_lacks_room(builder, field, count * field->item_size + defaults,
+                               builder->needed_room - builder->room + defaults);
+    }
+    return NULL;
 }
 
 ridl_status ridl_truncate_items(void *message, void *handle, size_t count)

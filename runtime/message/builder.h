@@ -20,7 +20,8 @@ struct builder {
     uint16_t alignment;
     uint16_t failure; /* the first; a ridl_status */
     uint32_t block_count;
-    uint32_t failed_amount; /* the room that was needed, or the count that was too high */
+    uint32_t failed_amount; /* the bytes that did not fit, or the length that was too high */
+    uint32_t needed_room;
     const ridl_field *failed_field;
 };
 
@@ -65,6 +66,9 @@ struct builder *builder_of(void *message);
 /* Records the failure, so that publishing fails too, and gives the status. */
 ridl_status builder_fail(struct builder *builder, ridl_status status, const ridl_field *field,
                          size_t amount);
+/* RIDL_NO_ROOM, for `size` bytes of which `shortfall` did not fit. */
+void builder_lacks_room(struct builder *builder, const ridl_field *field, size_t size,
+                        size_t shortfall);
 
 /* build.c */
 /* Room for a sequence's items, not yet filled in. NULL after builder_fail. */

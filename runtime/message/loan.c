@@ -19,11 +19,12 @@ static uint64_t check_of(const void *message, uint32_t capacity)
            (64 - TAG_CHECK_BITS);
 }
 
-ridl_status mould_open(struct message_mould *mould, const ridl_type *type, uint32_t alignment)
+ridl_status mould_open(struct message_mould *mould, const ridl_type *type, uint32_t alignment,
+                       size_t extra)
 {
     uint64_t padding = alignment > MESSAGE_BULK_ALIGNMENT ? PAGE_ALIGNED_SEQUENCES * alignment
                                                           : MESSAGE_BULK_ALIGNMENT;
-    uint64_t overhead = type->size + defaults_room(type) + MESSAGE_FREE_ROOM + padding;
+    uint64_t overhead = type->size + defaults_room(type) + MESSAGE_FREE_ROOM + padding + extra;
     if (overhead > MESSAGE_MAX_ROOM)
         return fail(RIDL_LIMIT, "an empty %s is already past the limit of 1 GiB", type->name);
     *mould = (struct message_mould){.type = type,
@@ -93,8 +94,10 @@ static ridl_status explain(ridl_status status, const struct builder *builder,
 {
     const char *type = builder->type->name;
     if (status == RIDL_NO_ROOM)
-        return fail(status, "'%s' of %s needs a loan with room for %zu bytes, and this one has %u",
-                    field->name, type, amount, builder->room);
+        return fail(status,
+                    "'%s' of %s takes %zu bytes, so it needs a loan with room for %u bytes, and "
+                    "this one has %u",
+                    field->name, type, amount, builder->needed_room, builder->room);
     if (status == RIDL_LIMIT)
         return fail(status, "a length of %zu is past the bound of '%s' in %s", amount, field->name,
                     type);
@@ -111,6 +114,17 @@ ridl_status builder_fail(struct builder *builder, ridl_status status, const ridl
         builder->failed_amount = (uint32_t)MIN(amount, UINT32_MAX);
     }
     return explain(status, builder, field, amount);
+}
+
+void builder_lacks_room(struct builder *builder, const ridl_field *field, size_t size,
+                        size_t shortfall)
+{
+    /* Another loan's capacity is rounded differently, and its slot may lie elsewhere in a page. */
+    size_t margin =
+        builder->alignment > MESSAGE_BULK_ALIGNMENT ? builder->alignment : _Alignof(struct builder);
+    size_t needed = MIN(builder->room + shortfall + margin, UINT32_MAX);
+    builder->needed_room = MAX(builder->needed_room, (uint32_t)needed);
+    builder_fail(builder, RIDL_NO_ROOM, field, size);
 }
 
 ridl_status message_seal(void *message, size_t *size)

@@ -37,7 +37,9 @@ struct message_mould {
     uint64_t last_tag;
 };
 
-ridl_status mould_open(struct message_mould *mould, const ridl_type *type, uint32_t alignment);
+/* `extra` is room in every loan for what the library itself may add. */
+ridl_status mould_open(struct message_mould *mould, const ridl_type *type, uint32_t alignment,
+                       size_t extra);
 void mould_close(struct message_mould *mould);
 
 /* The bytes that a loan takes, from its prefix to its builder. */

@@ -1,5 +1,6 @@
 #include "runtime/node/control.h"
 
+#include "transport/os/biased_lock.h"
 #include "transport/os/clock.h"
 #include "transport/os/cpu.h"
 #include "transport/os/doorbell.h"
@@ -121,6 +122,7 @@ static void close_loop(void)
 
 static ridl_status start(void)
 {
+    biased_locks_prepare();
     control.stopping = false;
     control.doorbell.ready = answer_doorbell;
     ridl_status status = io_loop_open_epoll(&control.loop);

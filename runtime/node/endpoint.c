@@ -1,12 +1,16 @@
 #include "runtime/node/endpoint.h"
 
 #include "runtime/node/link.h"
-#include "transport/os/clock.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+
+ridl_status fail_no_place(const char *what)
+{
+    return fail(RIDL_INVALID, "the place for the %s is NULL", what);
+}
 
 ridl_status option_check(const char *name, uint64_t value, uint64_t limit)
 {
@@ -16,23 +20,20 @@ ridl_status option_check(const char *name, uint64_t value, uint64_t limit)
                 limit);
 }
 
-static ridl_status check_request(const struct endpoint_ops *ops,
-                                 const struct endpoint_request *request)
+static ridl_status check_contract(const struct endpoint_ops *ops,
+                                  const struct endpoint_request *request)
 {
     const ridl_contract *contract = request->contract;
-    ridl_status status = node_check(request->node);
-    if (status != RIDL_OK)
-        return status;
     if (!contract)
         return fail(RIDL_INVALID, "the contract is NULL");
-    if (contract->kind != request->kind)
+    if (!(request->kinds & 1U << contract->kind))
         return fail(RIDL_INVALID, "%s is %s, whose %s is no %s", contract->id,
                     kind_name(contract->kind), request->provides ? "provider" : "consumer",
                     ops->name);
     if (!request->provides && !request->provider && contract->kind != RIDL_OUTPUT_STREAM)
         return fail(RIDL_INVALID, "%s is %s, so its provider must be named", contract->id,
                     kind_name(contract->kind));
-    return name_check("contract id", contract->id, CONTRACT_ID_SIZE);
+    return check_name("contract id", contract->id, CONTRACT_ID_SIZE);
 }
 
 static ridl_status choose_transport(const char *asked, const struct transport **transport)
@@ -44,8 +45,8 @@ static ridl_status choose_transport(const char *asked, const struct transport **
     return status == RIDL_OK ? RIDL_OK : fail(status, "RIDL_TRANSPORT: %s", ridl_last_error());
 }
 
-ridl_status endpoint_create(const struct endpoint_ops *ops, const struct endpoint_request *request,
-                            size_t size, struct endpoint **result)
+static ridl_status create(const struct endpoint_ops *ops, const struct endpoint_request *request,
+                          struct endpoint **result)
 {
     struct endpoint made = {.ops = ops,
                             .generation = fork_generation,
@@ -53,7 +54,9 @@ ridl_status endpoint_create(const struct endpoint_ops *ops, const struct endpoin
                             .contract = request->contract,
                             .provides = request->provides,
                             .last_source = ""};
-    ridl_status status = check_request(ops, request);
+    ridl_status status = node_check(request->node);
+    if (status == RIDL_OK && request->kinds)
+        status = check_contract(ops, request);
     if (status == RIDL_OK && request->provider)
         status = node_rename(request->node->remap, request->provider, made.wanted);
     if (status == RIDL_OK)
@@ -66,14 +69,32 @@ ridl_status endpoint_create(const struct endpoint_ops *ops, const struct endpoin
         return status;
 
     made.id |= 1; /* 0 means none */
-    made.demand.sleeps = made.waiter.mode != RIDL_WAIT_SPIN;
-    *result = calloc(1, size);
+    *result = calloc(1, ops->size);
     if (!*result) {
         waiter_close(&made.waiter);
         return fail_errno("cannot open a %s", ops->name);
     }
     memcpy(*result, &made, sizeof made);
     return RIDL_OK;
+}
+
+ridl_status endpoint_make(const struct endpoint_ops *ops, const struct endpoint_request *request,
+                          void *result)
+{
+    if (!result)
+        return fail_no_place(ops->name);
+    struct endpoint *endpoint = NULL;
+    ridl_status status = create(ops, request, &endpoint);
+    if (status == RIDL_OK)
+        status = ops->configure(endpoint, request->options);
+    if (status == RIDL_OK)
+        status = endpoint_open(endpoint);
+    if (status != RIDL_OK) {
+        ridl_close(endpoint);
+        endpoint = NULL;
+    }
+    memcpy(result, &endpoint, sizeof(void *));
+    return status;
 }
 
 ridl_status endpoint_fail_unusable(const struct endpoint *endpoint, const struct endpoint_ops *ops)
@@ -84,19 +105,19 @@ ridl_status endpoint_fail_unusable(const struct endpoint *endpoint, const struct
                 endpoint ? "another kind of endpoint" : "NULL");
 }
 
-ridl_status endpoint_fail_unlinked(struct endpoint *endpoint)
+ridl_status endpoint_fail_unlinked(const struct endpoint *endpoint, ridl_status status)
 {
     const char *domain = domain_describe(&endpoint->node->domain), *id = endpoint->contract->id;
+    const char *what = status == RIDL_TIMEOUT ? "timed out" : "nothing was sent";
     if (endpoint->provides)
-        return fail(RIDL_TIMEOUT, "timed out: %s has no consumer in %s", id, domain);
+        return fail(status, "%s: %s has no consumer in %s", what, id, domain);
     if (*endpoint->wanted)
-        return fail(RIDL_TIMEOUT, "timed out: no provider '%s' of %s is linked in %s",
-                    endpoint->wanted, id, domain);
-    return fail(RIDL_TIMEOUT, "timed out: no provider of %s is linked in %s", id, domain);
+        return fail(status, "%s: no provider '%s' of %s is linked in %s", what, endpoint->wanted,
+                    id, domain);
+    return fail(status, "%s: no provider of %s is linked in %s", what, id, domain);
 }
 
-/* NULL unless it may be used. Its members that change are under the control lock. */
-static struct endpoint *usable(const void *handle)
+struct endpoint *endpoint_if_usable(const void *handle)
 {
     union {
         const void *given;
@@ -107,7 +128,7 @@ static struct endpoint *usable(const void *handle)
 
 const char *ridl_channel(const void *handle)
 {
-    struct endpoint *endpoint = usable(handle);
+    struct endpoint *endpoint = endpoint_if_usable(handle);
     if (!endpoint)
         return "";
     control_lock();
@@ -119,7 +140,7 @@ const char *ridl_channel(const void *handle)
 
 const char *ridl_transport(const void *handle)
 {
-    struct endpoint *endpoint = usable(handle);
+    struct endpoint *endpoint = endpoint_if_usable(handle);
     if (!endpoint)
         return "";
     control_lock();
@@ -128,41 +149,22 @@ const char *ridl_transport(const void *handle)
     return source;
 }
 
-size_t ridl_peer_count(const void *handle)
+const ridl_contract *ridl_contract_of(const void *handle)
 {
-    const struct endpoint *endpoint = usable(handle);
-    return endpoint ? endpoint->peers : 0;
-}
-
-ridl_status ridl_wait_for_peers(void *handle, size_t count, int64_t timeout)
-{
-    struct endpoint *endpoint = usable(handle);
-    if (!endpoint)
-        return endpoint_fail_unusable(handle, NULL);
-    int64_t deadline = deadline_after(timeout);
-    control_lock();
-    while (endpoint->peers < count && endpoint->refusal.status == RIDL_OK && control_wait(deadline))
-        continue;
-    size_t peers = endpoint->peers;
-    ridl_status status = peers >= count ? RIDL_OK : refusal_report(&endpoint->refusal);
-    control_unlock();
-    if (peers >= count || status != RIDL_OK)
-        return status;
-    if (peers == 0)
-        return endpoint_fail_unlinked(endpoint);
-    return fail(RIDL_TIMEOUT, "timed out: %s has %zu of the %zu peers awaited",
-                endpoint->contract->id, peers, count);
+    const struct endpoint *endpoint = endpoint_if_usable(handle);
+    return endpoint ? endpoint->contract : NULL;
 }
 
 void ridl_close(void *handle)
 {
-    struct endpoint *endpoint = usable(handle);
-    if (!endpoint)
+    struct endpoint *endpoint = endpoint_if_usable(handle);
+    if (!endpoint || loop_forget_endpoint(endpoint))
         return;
     control_lock();
     while (endpoint->links)
         link_close(endpoint->links);
     endpoint_withdraw(endpoint);
+    peers_forget(endpoint);
     control_unlock();
     endpoint->ops->close(endpoint);
     waiter_close(&endpoint->waiter);

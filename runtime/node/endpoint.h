@@ -2,6 +2,7 @@
 #ifndef RIDL_RUNTIME_NODE_ENDPOINT_H
 #define RIDL_RUNTIME_NODE_ENDPOINT_H
 
+#include "runtime/node/handler.h"
 #include "runtime/node/node.h"
 #include "runtime/node/wait.h"
 #include "transport/os/fd.h"
@@ -12,12 +13,17 @@ struct link;
 
 struct endpoint_ops {
     const char *name; /* for sentences: "publisher" */
-    unsigned reads;   /* a bit for each role whose lane it reads */
-    unsigned awaits;  /* those of them that must be open for a link to count */
+    size_t size;      /* of the zeroed block that begins with the endpoint */
+    /* Checks the request's options, and sets `demands`, `awaits` and `writer_role`. */
+    ridl_status (*configure)(struct endpoint *endpoint, const void *options);
     /* In the opening thread, once `channel` is known and before any link. May be NULL. */
     ridl_status (*prepare)(struct endpoint *endpoint);
     /* After its links are closed, and also if opening it failed. It does not free the endpoint. */
     void (*close)(struct endpoint *endpoint);
+    /* For one that only asks the broker things: these replace those of registration.c. */
+    ridl_status (*announce)(struct endpoint *endpoint);
+    void (*hear)(struct endpoint *endpoint, const struct broker_message *message,
+                 struct packet_fds *fds);
 };
 
 struct endpoint {
@@ -27,7 +33,8 @@ struct endpoint {
     ridl_node *node;
     const ridl_contract *contract;
     const struct transport *transport;
-    struct lane_demand demand;
+    struct lane_demand demands[RIDL_ROLE_COUNT]; /* with no max_holds for a lane it does not read */
+    unsigned awaits; /* a bit for each role whose lane must be open for a link to count */
     bool provides;
     char wanted[NODE_NAME_SIZE]; /* a consumer's provider; "": the only one */
     uint64_t id;
@@ -38,6 +45,13 @@ struct endpoint {
     struct waiter waiter; /* the user thread's; its doorbell is anyone's to ring */
     atomic_bool changed;  /* its links or its refusal did, since the user thread looked */
     atomic_size_t peers;
+    atomic_size_t news_count;
+    atomic_bool peers_are_watched;
+
+    /* The loop's thread's. */
+    struct handler peer_handler;
+    bool had_handler;
+    bool is_in_loop; /* its doorbell is */
 
     /* Under the control lock. */
     enum {
@@ -53,6 +67,8 @@ struct endpoint {
     const char *last_source;
     uint64_t introduced; /* the provider that a consumer was last introduced to */
     uint64_t missed;     /* samples of links that were dropped unread */
+    struct peer_news *news;
+    uint64_t news_missed;
     struct control_timer retry;
     struct endpoint *prev, *next;
 
@@ -63,20 +79,25 @@ struct endpoint {
 struct endpoint_request {
     ridl_node *node;
     const ridl_contract *contract;
-    ridl_kind kind; /* what the contract must be */
+    unsigned kinds; /* a bit for each that the contract may be; 0: it needs no contract */
     bool provides;
     const char *provider;
     const char *transport;
     ridl_wait wait;
+    const void *options;
 };
 
 /* endpoint.c; without the lock */
-/* A zeroed block of `size` bytes that begins with the endpoint. From here ridl_close frees it. */
-ridl_status endpoint_create(const struct endpoint_ops *ops, const struct endpoint_request *request,
-                            size_t size, struct endpoint **result);
-/* Why a wait for a peer's sample ran out. */
-ridl_status endpoint_fail_unlinked(struct endpoint *endpoint);
+/* Creates, configures and opens it. `result` points at the caller's own kind of pointer. */
+ridl_status endpoint_make(const struct endpoint_ops *ops, const struct endpoint_request *request,
+                          void *result);
+/* Any kind, from a user's pointer; NULL unless it may be used. */
+struct endpoint *endpoint_if_usable(const void *handle);
+/* Says that it has no peer. `status` is RIDL_TIMEOUT or RIDL_NO_PROVIDER. */
+ridl_status endpoint_fail_unlinked(const struct endpoint *endpoint, ridl_status status);
 ridl_status endpoint_fail_unusable(const struct endpoint *endpoint, const struct endpoint_ops *ops);
+/* For a NULL where a call was to leave `what`. */
+ridl_status fail_no_place(const char *what);
 /* Refuses an option's value past its limit. */
 ridl_status option_check(const char *name, uint64_t value, uint64_t limit);
 
@@ -85,6 +106,17 @@ static inline bool endpoint_is_usable(const struct endpoint *endpoint,
 {
     return endpoint && endpoint->ops == ops && endpoint->generation == fork_generation;
 }
+
+/* After the user has called one of its functions that may wait or start something. */
+static inline void endpoint_was_used(const struct endpoint *endpoint)
+{
+    if (endpoint->is_in_loop)
+        loop_rearm(endpoint->node);
+}
+
+/* peers.c; under the lock */
+void peers_change(struct endpoint *endpoint, const char node[NODE_NAME_SIZE], bool matched);
+void peers_forget(struct endpoint *endpoint);
 
 /* registration.c */
 /* Without the lock: registers or resolves, and waits as ridl_provide_* and ridl_connect_* say. */

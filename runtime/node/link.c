@@ -39,14 +39,22 @@ static unsigned lanes_read(const struct link *link)
     return roles;
 }
 
+bool link_has_awaited_lanes(const struct link *link)
+{
+    return (lanes_read(link) & link->endpoint->awaits) == link->endpoint->awaits;
+}
+
+static void set_counts(struct link *link, bool counts)
+{
+    if (counts != link->counts)
+        peers_change(link->endpoint, link->peer_node, counts);
+    link->counts = counts;
+}
+
 static void recount(struct link *link)
 {
-    struct endpoint *endpoint = link->endpoint;
-    unsigned awaited = endpoint->ops->awaits;
-    bool counts = is_live(link) && (lanes_read(link) & awaited) == awaited;
-    endpoint->peers += (size_t)(counts - link->counts);
-    link->counts = counts;
-    endpoint_changed(endpoint);
+    set_counts(link, is_live(link) && link_has_awaited_lanes(link));
+    endpoint_changed(link->endpoint);
 }
 
 static void drop_seats(struct link *link)
@@ -76,7 +84,7 @@ void link_close(struct link *link)
     io_loop_unwatch(control_loop(), &link->watch);
     fd_close(&link->watch.fd);
     fd_close(&link->peer_doorbell);
-    link->endpoint->peers -= link->counts;
+    set_counts(link, false);
     DL_DELETE(link->endpoint->links, link);
     free(link);
 }
@@ -148,14 +156,14 @@ static ridl_status hear_lane(struct link *link, const struct lane_note *note,
         lane->writer->ops->receive(lane->writer, lane->seat, note);
         return RIDL_OK;
     }
-    if (!(endpoint->ops->reads & 1U << note->lane))
+    const struct lane_demand *demand = &endpoint->demands[note->lane];
+    if (!demand->max_holds)
         return fail(RIDL_INVALID, "the other end offered a lane that this one does not read");
 
     const struct transport *transport = endpoint->transport;
-    ridl_status status = lane->reader
-                             ? lane->reader->ops->receive(lane->reader, note, fds)
-                             : transport->open_reader(transport, &lane->peer, &endpoint->demand,
-                                                      note, fds, &lane->reader);
+    ridl_status status = lane->reader ? lane->reader->ops->receive(lane->reader, note, fds)
+                                      : transport->open_reader(transport, &lane->peer, demand, note,
+                                                               fds, &lane->reader);
     if (status == RIDL_OK) {
         endpoint->last_source = lane->reader->source;
         recount(link); /* which also wakes a user thread that was waiting for this note */
@@ -170,7 +178,10 @@ static void drop_oldest_unread(struct endpoint *endpoint)
     for (struct link *link = endpoint->links; link; link = link->next)
         if (link->gone && !link->adopted && count++ == 0)
             oldest = link;
-    if (count > (endpoint->demand.lossless ? MOST_UNREAD_LOSSLESS_LINKS : MOST_UNREAD_LINKS))
+    bool is_lossless = false;
+    for (size_t role = 0; role < RIDL_ROLE_COUNT; role++)
+        is_lossless |= endpoint->demands[role].lossless;
+    if (count > (is_lossless ? MOST_UNREAD_LOSSLESS_LINKS : MOST_UNREAD_LINKS))
         link_close(oldest);
 }
 
@@ -232,7 +243,9 @@ ridl_status link_admit(struct link *link, ridl_role role, struct lane_writer *wr
 {
     struct link_lane *lane = &link->lanes[role];
     lane->writer = writer;
-    return writer->ops->admit(writer, &lane->peer, &link->peer_demand, &lane->seat);
+    if (link->gone)
+        return RIDL_PEER_LOST;
+    return writer->ops->admit(writer, &lane->peer, &lane->peer_demand, &lane->seat);
 }
 
 static ridl_status create(struct endpoint *endpoint, const struct broker_message *introduction,
@@ -247,11 +260,12 @@ static ridl_status create(struct endpoint *endpoint, const struct broker_message
     link->watch = (struct io_watch){.fd = packet_fds_take(fds, 0), .ready = socket_ready};
     link->peer_doorbell = packet_fds_take(fds, 1);
     link->peer_id = introduction->peer;
-    link->peer_demand = introduction->terms.demand;
     memcpy(link->peer_node, introduction->node, sizeof link->peer_node);
     for (uint32_t role = 0; role < RIDL_ROLE_COUNT; role++)
         link->lanes[role] = (struct link_lane){
-            .peer = {role, link->watch.fd, link->peer_doorbell, read_notes_for_user}, .link = link};
+            .peer = {role, link->watch.fd, link->peer_doorbell, read_notes_for_user},
+            .peer_demand = introduction->terms.demands[role],
+            .link = link};
     DL_APPEND(endpoint->links, link);
     ridl_status status = io_loop_watch(control_loop(), &link->watch);
     if (status == RIDL_OK)

@@ -12,6 +12,7 @@
 
 struct link_lane {
     struct lane_peer peer;
+    struct lane_demand peer_demand;
     struct link *link;
     struct lane_reader *reader;
     struct lane_writer *writer; /* the one that `seat` is in */
@@ -24,7 +25,6 @@ struct link {
     int peer_doorbell;
     uint64_t peer_id;
     char peer_node[NODE_NAME_SIZE];
-    struct lane_demand peer_demand;
     struct link_lane lanes[RIDL_ROLE_COUNT];
 
     bool counts; /* as one of the endpoint's peers */
@@ -41,6 +41,8 @@ void link_open(struct endpoint *endpoint, const struct broker_message *introduct
 /* The oldest that is neither gone nor abandoned, or NULL. */
 struct link *link_find_live(const struct endpoint *endpoint);
 
+bool link_has_awaited_lanes(const struct link *link);
+
 /* Seats the peer as a reader of `writer`. */
 ridl_status link_admit(struct link *link, ridl_role role, struct lane_writer *writer);
 
@@ -52,7 +54,7 @@ void link_fail(struct link *link, ridl_status status);
 /* The user thread holds none of its samples, and will read no more. */
 void link_let_go(struct link *link);
 
-/* At once, as the endpoint closes: its lanes will never be written again. */
+/* At once. Only if the lanes that the peer reads will never be written again. */
 void link_close(struct link *link);
 
 #endif

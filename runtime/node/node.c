@@ -2,7 +2,7 @@
 
 #include "runtime/node/endpoint.h"
 #include "transport/os/clock.h"
-#include "transport/os/fd.h"
+#include "transport/os/doorbell.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,12 +41,12 @@ static bool read_remap_name(const char **rest, char separator, char name[NODE_NA
     *rest = *end ? end + 1 : end;
     snprintf(name, NODE_NAME_SIZE, "%.*s", (int)length, start);
     return (*end == separator || (!*end && separator == ',')) && length < NODE_NAME_SIZE &&
-           name_check("name", name, NODE_NAME_SIZE) == RIDL_OK;
+           check_name("name", name, NODE_NAME_SIZE) == RIDL_OK;
 }
 
 ridl_status node_rename(const char *remap, const char *name, char renamed[NODE_NAME_SIZE])
 {
-    ridl_status status = name_check("node name", name, NODE_NAME_SIZE);
+    ridl_status status = check_name("node name", name, NODE_NAME_SIZE);
     if (status != RIDL_OK)
         return status;
     snprintf(renamed, NODE_NAME_SIZE, "%s", name);
@@ -73,6 +73,9 @@ static ridl_status read_settings(ridl_node *node, const char *name,
     if (remap && !(node->remap = strdup(remap)))
         return fail_errno("cannot open a node");
     ridl_status status = node_rename(remap, name, node->name);
+    node->wait = options ? options->wait : RIDL_WAIT_DEFAULT;
+    if (status == RIDL_OK)
+        status = wait_resolve(&node->wait);
     if (status != RIDL_OK)
         return status;
     return domain_resolve(&node->domain, options ? options->domain : NULL,
@@ -81,6 +84,7 @@ static ridl_status read_settings(ridl_node *node, const char *name,
 
 static void node_free(ridl_node *node)
 {
+    fd_close(&node->doorbell);
     free(node->remap);
     free(node);
 }
@@ -88,13 +92,15 @@ static void node_free(ridl_node *node)
 ridl_status ridl_node_open(const char *name, const ridl_node_options *options, ridl_node **result)
 {
     if (!result)
-        return fail(RIDL_INVALID, "the place for the node is NULL");
+        return fail_no_place("node");
     *result = NULL;
     ridl_node *node = calloc(1, sizeof *node);
     if (!node)
         return fail_errno("cannot open a node");
     node->generation = fork_generation;
-    ridl_status status = read_settings(node, name, options);
+    ridl_status status = doorbell_open(&node->doorbell);
+    if (status == RIDL_OK)
+        status = read_settings(node, name, options);
     if (status == RIDL_OK)
         status = control_join();
     if (status != RIDL_OK) {
@@ -114,7 +120,7 @@ ridl_status ridl_node_open(const char *name, const ridl_node_options *options, r
 
 void ridl_node_close(ridl_node *node)
 {
-    if (!node || node->generation != fork_generation)
+    if (!node || node->generation != fork_generation || loop_close(node))
         return;
     while (node->endpoints)
         ridl_close(node->endpoints);

@@ -8,6 +8,8 @@
 
 #include <ridl/node.h>
 
+#include <stdatomic.h>
+
 #define BROKER_PATIENCE RIDL_MS(5000)
 
 /* A failure that the control thread met, kept for the user's next call. */
@@ -28,6 +30,11 @@ struct ridl_node {
     bool autostart;
     char *remap; /* RIDL_REMAP, or NULL */
     struct transport_host host;
+    ridl_wait wait;
+    int doorbell; /* its loop's */
+
+    atomic_bool stop_asked;
+    struct loop *loop; /* its own thread's; NULL until needed */
 
     struct connection broker;
     bool welcomed;

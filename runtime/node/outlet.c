@@ -7,27 +7,37 @@
 _Static_assert((LANE_SAMPLE_OFFSET + sizeof(struct message_prefix)) % 16 == 0,
                "a message is aligned for any field");
 
-ridl_status outlet_open(struct outlet *outlet, const struct endpoint *endpoint,
-                        const ridl_type *type, uint32_t alignment, struct lane_config config)
+static size_t sample_size(const struct outlet *outlet, size_t room)
 {
-    *outlet = (struct outlet){.max_loans = config.max_loans};
-    ridl_status status = mould_open(&outlet->mould, type, alignment);
+    return outlet->envelope + mould_loan_size(&outlet->mould, room);
+}
+
+ridl_status outlet_open(struct outlet *outlet, const struct endpoint *endpoint,
+                        struct outlet_shape shape, struct lane_config config)
+{
+    static const ridl_type nothing = {.name = "message", .size = 1, .alignment = 1};
+    const ridl_type *type = endpoint->contract->types[shape.role];
+    *outlet = (struct outlet){.envelope = shape.envelope, .max_loans = config.max_loans};
+    ridl_status status = frames_open(&outlet->frames, endpoint->contract, shape.role);
+    if (status == RIDL_OK)
+        status = mould_open(&outlet->mould, type ? type : &nothing, shape.alignment,
+                            frames_room(&outlet->frames));
     if (status != RIDL_OK)
         return status;
-    size_t most = LANE_MAX_SAMPLE - mould_loan_size(&outlet->mould, 0) - MESSAGE_BULK_ALIGNMENT;
+    size_t most = LANE_MAX_SAMPLE - sample_size(outlet, 0) - MESSAGE_BULK_ALIGNMENT;
     outlet->max_room = most < MESSAGE_MAX_ROOM ? most : MESSAGE_MAX_ROOM;
     if (config.max_size) {
         status = option_check("max_size", config.max_size, outlet->max_room);
         if (status != RIDL_OK)
             return status;
         outlet->max_room = config.max_size;
-        config.max_size = mould_loan_size(&outlet->mould, config.max_size);
+        config.max_size = sample_size(outlet, config.max_size);
     }
     outlet->loans = calloc(config.max_loans, sizeof *outlet->loans);
     if (!outlet->loans)
         return fail_errno("cannot open a lane");
     config.host = &endpoint->node->host;
-    config.sleeps = endpoint->demand.sleeps;
+    config.channel = endpoint->channel;
     return endpoint->transport->open_writer(endpoint->transport, &config, &outlet->writer);
 }
 
@@ -36,6 +46,7 @@ void outlet_close(struct outlet *outlet)
     if (outlet->writer)
         outlet->writer->ops->close(outlet->writer);
     mould_close(&outlet->mould);
+    frames_close(&outlet->frames);
     free(outlet->loans);
     *outlet = (struct outlet){0};
 }
@@ -50,11 +61,11 @@ ridl_status outlet_loan(struct outlet *outlet, size_t room, void **message)
                     outlet->max_loans);
     struct lane_loan loan;
     ridl_status status =
-        outlet->writer->ops->loan(outlet->writer, mould_loan_size(&outlet->mould, room), &loan);
+        outlet->writer->ops->loan(outlet->writer, sample_size(outlet, room), &loan);
     if (UNLIKELY(status != RIDL_OK))
         return fail(status, "cannot loan a %s with room for %zu bytes: %s",
                     outlet->mould.type->name, room, ridl_last_error());
-    *message = message_begin(&outlet->mould, loan.sample, room);
+    *message = message_begin(&outlet->mould, (char *)loan.sample + outlet->envelope, room);
     outlet->loans[outlet->loan_count++] = (struct outlet_loan){*message, loan.token};
     return RIDL_OK;
 }
@@ -79,10 +90,34 @@ ridl_status outlet_seal(struct outlet *outlet, void *message, struct sealed *sea
     sealed->token = end_loan(outlet, message);
     if (UNLIKELY(!sealed->token))
         return RIDL_INVALID;
-    ridl_status status = message_seal(message, &sealed->size);
-    if (UNLIKELY(status != RIDL_OK))
+    ridl_status status = outlet->frames.count ? frames_apply(&outlet->frames, message) : RIDL_OK;
+    if (status == RIDL_OK)
+        status = message_seal(message, &sealed->size);
+    if (UNLIKELY(status != RIDL_OK)) {
+        message_cancel(message);
         outlet->writer->ops->discard(outlet->writer, sealed->token);
+        return status;
+    }
+    sealed->size += outlet->envelope;
+    sealed->envelope = (char *)message - sizeof(struct message_prefix) - outlet->envelope;
+    return RIDL_OK;
+}
+
+ridl_status outlet_loan_envelope(struct outlet *outlet, struct sealed *sealed)
+{
+    /* Of a message's size, so that the lane needs no slots of another. */
+    struct lane_loan loan = {0};
+    ridl_status status = outlet->writer->ops->loan(outlet->writer, sample_size(outlet, 0), &loan);
+    *sealed = (struct sealed){loan.token, outlet->envelope, loan.sample};
     return status;
+}
+
+ridl_status outlet_send(struct outlet *outlet, const struct sealed *sealed)
+{
+    if (outlet->writer->ops->publish(outlet->writer, sealed->token, sealed->size) == RIDL_OK)
+        return RIDL_OK;
+    outlet->writer->ops->discard(outlet->writer, sealed->token);
+    return fail(RIDL_FULL, "the other end's queue is full");
 }
 
 ridl_status outlet_discard(struct outlet *outlet, void *message)

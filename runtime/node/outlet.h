@@ -2,6 +2,7 @@
 #ifndef RIDL_RUNTIME_NODE_OUTLET_H
 #define RIDL_RUNTIME_NODE_OUTLET_H
 
+#include "runtime/message/frames.h"
 #include "runtime/message/message.h"
 #include "runtime/node/endpoint.h"
 
@@ -13,6 +14,8 @@ enum {
 struct outlet {
     struct lane_writer *writer;
     struct message_mould mould;
+    struct frame_rules frames;
+    size_t envelope;
     size_t max_room;
     uint32_t loan_count, max_loans;
     struct outlet_loan {
@@ -25,18 +28,32 @@ struct outlet {
 struct sealed {
     void *token;
     size_t size;
+    void *envelope;
 };
 
-/* `config.max_size` is here the most room that a loan may ask for. Fills in the host, and opens
- * the lane with the endpoint's transport. May block. outlet_close follows even a failure. */
+struct outlet_shape {
+    ridl_role role; /* if the contract lacks it, messages are empty */
+    uint32_t alignment;
+    uint32_t envelope; /* bytes before each message, for its sender to fill in; a multiple of 16 */
+};
+
+/* `config.max_size` is here the most room that a loan may ask for. Fills in the host and channel,
+ * and opens the lane with the endpoint's transport. May block. outlet_close follows even a failure.
+ */
 ridl_status outlet_open(struct outlet *outlet, const struct endpoint *endpoint,
-                        const ridl_type *type, uint32_t alignment, struct lane_config config);
+                        struct outlet_shape shape, struct lane_config config);
 void outlet_close(struct outlet *outlet);
 
 ridl_status outlet_loan(struct outlet *outlet, size_t room, void **message);
 
 /* Ends a loan. If the message is incomplete this fails, and discards it. */
 ridl_status outlet_seal(struct outlet *outlet, void *message, struct sealed *sealed);
+
+/* An envelope with no message, and MESSAGE_FREE_ROOM bytes behind it. Not counted as a loan. */
+ridl_status outlet_loan_envelope(struct outlet *outlet, struct sealed *sealed);
+
+/* Never waits. The sample is discarded if it fails. */
+ridl_status outlet_send(struct outlet *outlet, const struct sealed *sealed);
 
 ridl_status outlet_discard(struct outlet *outlet, void *message);
 

@@ -28,9 +28,11 @@ static ridl_status tell(struct endpoint *endpoint, enum verb verb)
 
 ridl_status endpoint_announce(struct endpoint *endpoint)
 {
+    if (endpoint->ops->announce)
+        return endpoint->ops->announce(endpoint);
     struct broker_message message = {.verb = endpoint->provides ? VERB_REGISTER : VERB_RESOLVE,
-                                     .endpoint = endpoint->id,
-                                     .terms.demand = endpoint->demand};
+                                     .endpoint = endpoint->id};
+    memcpy(message.terms.demands, endpoint->demands, sizeof endpoint->demands);
     terms_describe(&message.terms, endpoint->contract);
     struct packet_fds fds = {1, {endpoint->waiter.doorbell}};
     if (!endpoint->provides) {
@@ -91,7 +93,8 @@ static void hear_as_consumer(struct endpoint *endpoint, const struct broker_mess
                 message->text);
     if (message->verb == VERB_INTRODUCE) {
         endpoint->introduced = message->peer;
-        memcpy(endpoint->channel, message->channel, sizeof endpoint->channel);
+        if (!*endpoint->wanted)
+            memcpy(endpoint->channel, message->channel, sizeof endpoint->channel);
     }
     struct link *link;
     while (endpoint->refusal.status == RIDL_AMBIGUOUS && (link = link_find_live(endpoint)))
@@ -102,6 +105,10 @@ static void hear_as_consumer(struct endpoint *endpoint, const struct broker_mess
 void endpoint_hear(struct endpoint *endpoint, const struct broker_message *message,
                    struct packet_fds *fds)
 {
+    if (endpoint->ops->hear) {
+        endpoint->ops->hear(endpoint, message, fds);
+        return;
+    }
     if (endpoint->provides)
         hear_as_provider(endpoint, message);
     else
@@ -143,9 +150,34 @@ static ridl_status await_stage(struct endpoint *endpoint, unsigned stage)
     return refusal_report(&endpoint->refusal);
 }
 
+static bool node_provides(const ridl_node *node, const char *id)
+{
+    for (const struct endpoint *endpoint = node->endpoints; endpoint; endpoint = endpoint->next)
+        if (endpoint->provides && endpoint->stage == STAGE_OPEN &&
+            strcmp(endpoint->contract->id, id) == 0)
+            return true;
+    return false;
+}
+
+static ridl_status check_required_interfaces(const struct endpoint *endpoint)
+{
+    const ridl_contract *contract = endpoint->contract;
+    for (uint32_t i = 0; i < contract->annotation_count; i++) {
+        const ridl_annotation *row = &contract->annotations[i];
+        if (strcmp(row->key, "requires_interface") == 0 && row->value &&
+            !node_provides(endpoint->node, row->value))
+            return fail(RIDL_INVALID,
+                        "%s requires the interface %s, which node '%s' must provide first",
+                        contract->id, row->value, endpoint->node->name);
+    }
+    return RIDL_OK;
+}
+
 static ridl_status open_provider(struct endpoint *endpoint)
 {
-    ridl_status status = enter(endpoint);
+    ridl_status status = check_required_interfaces(endpoint);
+    if (status == RIDL_OK)
+        status = enter(endpoint);
     if (status == RIDL_OK)
         status = await_stage(endpoint, STAGE_REGISTERED);
     if (status == RIDL_OK)
@@ -160,6 +192,9 @@ static ridl_status open_provider(struct endpoint *endpoint)
 /* A paused broker or provider is no failure: the link is made when it goes on. */
 static ridl_status open_consumer(struct endpoint *endpoint)
 {
+    /* A lane that it writes is named after the channel, before any provider is there. */
+    if (*endpoint->wanted)
+        channel_name(endpoint->wanted, endpoint->contract->id, endpoint->channel);
     ridl_status status = prepare(endpoint);
     if (status == RIDL_OK)
         status = enter(endpoint);
@@ -177,7 +212,11 @@ static ridl_status open_consumer(struct endpoint *endpoint)
 ridl_status endpoint_open(struct endpoint *endpoint)
 {
     control_lock();
-    ridl_status status = endpoint->provides ? open_provider(endpoint) : open_consumer(endpoint);
+    ridl_status status;
+    if (endpoint->contract)
+        status = endpoint->provides ? open_provider(endpoint) : open_consumer(endpoint);
+    else if ((status = enter(endpoint)) == RIDL_OK)
+        status = await_stage(endpoint, STAGE_OPEN);
     control_unlock();
     return status;
 }

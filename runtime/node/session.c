@@ -65,8 +65,8 @@ static void broker_ready(struct io_watch *watch)
     do {
         message.verb = 0;
         status = connection_receive(&node->broker, &message, &fds);
-        /* An introduction whose descriptors did not fit: its endpoint reports that. */
-        if (status == RIDL_SYSTEM && message.verb == VERB_INTRODUCE)
+        /* A message whose descriptors did not fit: its endpoint reports that. */
+        if (status == RIDL_SYSTEM && message.verb)
             status = RIDL_OK;
         if (status == RIDL_OK)
             handle(node, &message, &fds);
@@ -143,6 +143,8 @@ static ridl_status dial(struct transport_host *host, const char *program, int *s
 
     int64_t deadline = deadline_after(DIAL_PATIENCE);
     control_lock();
+    if (node->welcomed) /* the control thread may not have seen a hang-up yet */
+        broker_ready(&node->broker.watch);
     while (!node->welcomed && control_wait(deadline))
         continue;
     status = node->welcomed ? session_send(node, &message, &(struct packet_fds){1, {ends[1]}})

@@ -28,14 +28,23 @@ static ridl_status read_mode(ridl_wait *mode)
     return fail(RIDL_INVALID, "RIDL_WAIT must be auto, sleep or spin, not '%s'", name);
 }
 
+ridl_status wait_resolve(ridl_wait *mode)
+{
+    if ((unsigned)*mode > RIDL_WAIT_SPIN)
+        return fail(RIDL_INVALID, "the option wait is %d, which is no ridl_wait", *mode);
+    return *mode == RIDL_WAIT_DEFAULT ? read_mode(mode) : RIDL_OK;
+}
+
+void waiter_init(struct waiter *waiter, ridl_wait mode, int doorbell)
+{
+    *waiter = (struct waiter){.doorbell = doorbell, .mode = mode, .eager = mode == RIDL_WAIT_SPIN};
+}
+
 ridl_status waiter_open(struct waiter *waiter, ridl_wait mode)
 {
-    if ((unsigned)mode > RIDL_WAIT_SPIN)
-        return fail(RIDL_INVALID, "the option wait is %d, which is no ridl_wait", mode);
-    if (mode == RIDL_WAIT_DEFAULT && read_mode(&mode) != RIDL_OK)
-        return RIDL_INVALID;
-    *waiter = (struct waiter){.mode = mode, .eager = mode == RIDL_WAIT_SPIN};
-    return doorbell_open(&waiter->doorbell);
+    ridl_status status = wait_resolve(&mode);
+    waiter_init(waiter, mode, -1);
+    return status == RIDL_OK ? doorbell_open(&waiter->doorbell) : status;
 }
 
 void waiter_close(struct waiter *waiter)
@@ -58,14 +67,16 @@ static ridl_status sleep_until(struct waiter *waiter, const struct awaited *awai
 {
     for (;;) {
         /* Cleared before the next sleep, not after the last, where it would delay a sample. */
-        if (waiter->rung)
+        if (waiter->rung && awaited->clear)
+            awaited->clear(context);
+        else if (waiter->rung)
             doorbell_clear(waiter->doorbell);
         waiter->rung = false;
-        awaited->arm(context);
+        int64_t due = awaited->arm(context);
         ridl_status status = awaited->attempt(context, 0);
         if (status != RIDL_TIMEOUT)
             return status;
-        waiter->rung = fd_wait(waiter->doorbell, deadline);
+        waiter->rung = fd_wait(waiter->doorbell, MIN(due, deadline));
         status = awaited->attempt(context, 0);
         if (status != RIDL_TIMEOUT || clock_now() >= deadline)
             return status;

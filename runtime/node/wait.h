@@ -23,11 +23,18 @@ struct waiter {
 struct awaited {
     /* Tries, and may spin up to `spins` times first. RIDL_TIMEOUT: not yet. */
     ridl_status (*attempt)(void *context, unsigned spins);
-    /* Arranges for the doorbell to ring when it is worth trying again. */
-    void (*arm)(void *context);
+    /* Arranges for the doorbell to ring when it is worth trying again, and gives the time
+     * when it is worth that anyway, or RIDL_FOREVER. */
+    int64_t (*arm)(void *context);
+    /* For a doorbell that is no eventfd; otherwise NULL. */
+    void (*clear)(void *context);
 };
 
-/* Reads RIDL_WAIT for RIDL_WAIT_DEFAULT. */
+/* Checks an option, and reads RIDL_WAIT for RIDL_WAIT_DEFAULT. */
+ridl_status wait_resolve(ridl_wait *mode);
+
+/* With a resolved mode, and a doorbell that it takes. */
+void waiter_init(struct waiter *waiter, ridl_wait mode, int doorbell);
 ridl_status waiter_open(struct waiter *waiter, ridl_wait mode);
 void waiter_close(struct waiter *waiter);
 

@@ -24,7 +24,7 @@ ridl_status domain_resolve(struct domain *domain, const char *name, const char *
     base = base ? base : setting("RIDL_DIR");
     *domain = (struct domain){0};
     if (name && *name) {
-        ridl_status status = name_check("domain name", name, sizeof domain->name);
+        ridl_status status = check_name("domain name", name, sizeof domain->name);
         if (status != RIDL_OK)
             return status;
         if (strchr(name, '/'))
@@ -62,7 +62,9 @@ static ridl_status wrong_user(const char *what, uid_t owner)
                 what, owner, geteuid());
 }
 
-static ridl_status check_folder(const char *path, bool create)
+/* The socket's mode and its peer's user keep others out, so a folder that the user named may be a
+ * shared one. One that we chose is kept private, lest another user get in the broker's way. */
+static ridl_status check_folder(const char *path, bool create, bool is_ours)
 {
     struct stat found;
     if (create && mkdir(path, S_IRWXU) != 0 && errno != EEXIST)
@@ -70,14 +72,18 @@ static ridl_status check_folder(const char *path, bool create)
     if (stat(path, &found) != 0)
         return errno == ENOENT ? fail(RIDL_TIMEOUT, "there is no folder %s", path)
                                : fail_errno("cannot use the broker's folder %s", path);
-    return found.st_uid == geteuid() ? RIDL_OK : wrong_user(path, found.st_uid);
+    if (found.st_uid != geteuid() && (is_ours || !(found.st_mode & (S_IWGRP | S_IWOTH))))
+        return wrong_user(path, found.st_uid);
+    if (is_ours && found.st_mode & (S_IRWXG | S_IRWXO) && chmod(path, S_IRWXU) != 0)
+        return fail_errno("cannot make the broker's folder %s private", path);
+    return RIDL_OK;
 }
 
 ridl_status domain_open_folder(const struct domain *domain, bool create, int *folder)
 {
-    ridl_status status = check_folder(domain->base, create);
+    ridl_status status = check_folder(domain->base, create, domain->base_is_default);
     if (status == RIDL_OK && *domain->name)
-        status = check_folder(domain->folder, create);
+        status = check_folder(domain->folder, create, true);
     if (status != RIDL_OK)
         return status;
     fd_begin();
@@ -127,11 +133,14 @@ ridl_status domain_connect(const struct domain *domain, int *result)
         status = domain_check_user(*result);
     } else {
         int error = errno;
+        struct stat file;
         status = fail_errno("cannot reach the broker of %s", domain_describe(domain));
         if (error == ENOENT || error == ECONNREFUSED)
             status = RIDL_TIMEOUT;
         else if (error == EAGAIN)
             status = RIDL_FULL;
+        else if (fstatat(folder, DOMAIN_SOCKET, &file, 0) == 0 && file.st_uid != geteuid())
+            status = wrong_user(domain_describe(domain), file.st_uid);
     }
     if (status != RIDL_OK)
         fd_close(result);

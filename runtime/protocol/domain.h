@@ -26,7 +26,8 @@ ridl_status domain_resolve(struct domain *domain, const char *name, const char *
 /* "domain 'x' (folder)", for sentences. Valid until this thread's next call. */
 const char *domain_describe(const struct domain *domain);
 
-/* Opens the folder, which must be this user's. RIDL_TIMEOUT: there is none, and `create` is off. */
+/* Opens the folder, unless it is private to another user. RIDL_TIMEOUT: there is none, and `create`
+ * is off. */
 ridl_status domain_open_folder(const struct domain *domain, bool create, int *folder);
 
 /* Removes the folders that are ours to remove, if they are empty. */
@@ -36,7 +37,7 @@ void domain_remove_folder(const struct domain *domain);
 struct sockaddr_un domain_address(int folder);
 
 /* Never blocks. RIDL_TIMEOUT: no broker is listening. RIDL_FULL: one is, but is not accepting. */
-ridl_status domain_connect(const struct domain *domain, int *socket);
+ridl_status domain_connect(const struct domain *domain, int *result);
 
 /* Fails, naming both users, unless the other end of a connected socket is this user. */
 ridl_status domain_check_user(int socket);

@@ -1,6 +1,13 @@
 #include "runtime/protocol/message.h"
 
+#include <nettle/base16.h>
+#include <nettle/sha2.h>
+#include <stdio.h>
 #include <string.h>
+
+enum {
+    NAME_HASH_BYTES = 8
+};
 
 #define ENDS(text) (memchr(text, 0, sizeof(text)) != NULL)
 
@@ -19,7 +26,7 @@ ridl_status message_check(const struct broker_message *message)
     return whole ? RIDL_OK : fail(RIDL_INVALID, "a broker message is malformed");
 }
 
-ridl_status name_check(const char *what, const char *name, size_t size)
+ridl_status check_name(const char *what, const char *name, size_t size)
 {
     static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
                                   "0123456789._-/";
@@ -46,4 +53,21 @@ const char *kind_name(ridl_kind kind)
         [RIDL_COMMAND] = "a command",
     };
     return names[kind];
+}
+
+void channel_name(const char *node, const char *contract, char channel[CHANNEL_NAME_SIZE])
+{
+    struct sha256_ctx hash;
+    uint8_t digest[NAME_HASH_BYTES];
+    sha256_init(&hash);
+    sha256_update(&hash, strlen(node) + 1, (const uint8_t *)node);
+    sha256_update(&hash, strlen(contract), (const uint8_t *)contract);
+    sha256_digest(&hash, sizeof digest, digest);
+    char hex[BASE16_ENCODE_LENGTH(NAME_HASH_BYTES) + 1] = "";
+    base16_encode_update(hex, sizeof digest, digest);
+
+    const char *slash = strrchr(contract, '/');
+    const char *name = slash ? slash + 1 : contract;
+    int length = (int)strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_");
+    snprintf(channel, CHANNEL_NAME_SIZE, "ridl-%.*s-%s", length < 32 ? length : 32, name, hex);
 }

@@ -5,13 +5,13 @@
 #include "transport/lane.h"
 #include "transport/os/error.h"
 
-#include <ridl/descriptor.h>
+#include <ridl/discovery.h>
 
 enum {
     PROTOCOL_VERSION = 1,
-    NODE_NAME_SIZE = 128,
-    CONTRACT_ID_SIZE = 256,
-    CHANNEL_NAME_SIZE = 64,
+    NODE_NAME_SIZE = RIDL_NODE_NAME_SIZE,
+    CONTRACT_ID_SIZE = RIDL_CONTRACT_ID_SIZE,
+    CHANNEL_NAME_SIZE = RIDL_CHANNEL_NAME_SIZE,
     TYPE_NAME_SIZE = 128, /* only for sentences, so a longer one is cut */
     TYPE_HASH_SIZE = 72,
 };
@@ -25,13 +25,20 @@ enum verb {
     VERB_RETRY,     /* endpoint, peer: that link hung up, so make another if the peer lives */
     VERB_WITHDRAW,  /* endpoint */
     VERB_DIAL,      /* text: a program; a socket to hand to it */
+    VERB_WATCH,     /* endpoint; text: a prefix of contract ids */
+    VERB_DESCRIBE,  /* endpoint, terms.contract, node wanted or "" */
     /* From the broker. */
     VERB_WELCOME,
-    VERB_REGISTERED, /* endpoint, channel */
-    VERB_OPENED,     /* endpoint: follows the introductions of all who were waiting */
-    VERB_WAITING,    /* endpoint: a consumer has no provider */
-    VERB_INTRODUCE,  /* endpoint, channel, the peer with its node and terms; link, its doorbell */
-    VERB_REFUSED,    /* endpoint or 0 for the node, status, text */
+    VERB_REGISTERED,  /* endpoint, channel */
+    VERB_OPENED,      /* endpoint: follows the introductions of all who were waiting */
+    VERB_WAITING,     /* endpoint: a consumer has no provider */
+    VERB_INTRODUCE,   /* endpoint, channel, the peer with its node and terms; link, its doorbell */
+    VERB_REFUSED,     /* endpoint or 0 for the node, status, text */
+    VERB_LISTING,     /* endpoint: every provider follows, and then VERB_LISTED */
+    VERB_LISTED,      /* endpoint */
+    VERB_PRESENT,     /* endpoint, channel, the peer with its node and terms */
+    VERB_ABSENT,      /* endpoint, peer */
+    VERB_DESCRIPTION, /* endpoint; a provider's description, or no descriptor if there is none */
 };
 
 /* What an endpoint brings to a link. */
@@ -43,7 +50,7 @@ struct terms {
         char name[TYPE_NAME_SIZE];
         char hash[TYPE_HASH_SIZE];
     } types[RIDL_ROLE_COUNT];
-    struct lane_demand demand; /* on the lanes that it reads */
+    struct lane_demand demands[RIDL_ROLE_COUNT]; /* on the lanes that it reads */
 };
 
 struct broker_message {
@@ -57,15 +64,18 @@ struct broker_message {
     struct terms terms;
     char text[ERROR_TEXT_SIZE];
 };
-_Static_assert(sizeof(struct broker_message) == 1864, "a new layout needs a new PROTOCOL_VERSION");
+_Static_assert(sizeof(struct broker_message) == 1888, "a new layout needs a new PROTOCOL_VERSION");
 
 /* Checks the version, and that every string ends. */
 ridl_status message_check(const struct broker_message *message);
+
+/* From the node and the contract alone, so that the next broker gives the same name. */
+void channel_name(const char *node, const char *contract, char channel[CHANNEL_NAME_SIZE]);
 
 /* "an output stream" */
 const char *kind_name(ridl_kind kind);
 
 /* `what` is for the sentence: "node name". */
-ridl_status name_check(const char *what, const char *name, size_t size);
+ridl_status check_name(const char *what, const char *name, size_t size);
 
 #endif

@@ -3,6 +3,9 @@
 
 #include <ridl/stream.h>
 
+#include <stdlib.h>
+#include <string.h>
+
 #define DEFAULT_TIMEOUT RIDL_MS(1000)
 /* Each look at a lossless reader's cursor takes the line from it, so looks are spaced out. */
 enum {
@@ -23,7 +26,6 @@ static ridl_status prepare(struct endpoint *endpoint)
     ridl_publisher *publisher = (ridl_publisher *)endpoint;
     const ridl_publisher_options *options = &publisher->options;
     struct lane_config config = {
-        .channel = endpoint->channel,
         .depth = options->depth,
         .max_depth = LANE_MAX_DEPTH,
         .history = options->history,
@@ -31,11 +33,10 @@ static ridl_status prepare(struct endpoint *endpoint)
         .max_readers = options->max_readers,
         .max_size = options->max_size,
         .fixed = publisher->is_fixed,
+        .sleeps = options->timeout > 0 && endpoint->waiter.mode != RIDL_WAIT_SPIN,
     };
-    endpoint->writer_role = RIDL_ROLE_OUTPUT;
-    ridl_status status =
-        outlet_open(&publisher->outlet, endpoint, endpoint->contract->types[endpoint->writer_role],
-                    options->alignment, config);
+    struct outlet_shape shape = {endpoint->writer_role, options->alignment, 0};
+    ridl_status status = outlet_open(&publisher->outlet, endpoint, shape, config);
     endpoint->writer = publisher->outlet.writer;
     return status;
 }
@@ -45,16 +46,40 @@ static void close_publisher(struct endpoint *endpoint)
     outlet_close(&((ridl_publisher *)endpoint)->outlet);
 }
 
-static const struct endpoint_ops ops = {
-    .name = "publisher", .prepare = prepare, .close = close_publisher};
-
-static ridl_status settle_options(ridl_publisher *publisher, ridl_publisher_options options)
+static ridl_status read_history(const ridl_contract *contract, uint32_t *history)
 {
+    const ridl_annotation *annotation = NULL; /* on the interface or on its field */
+    for (uint32_t i = 0; i < contract->annotation_count; i++)
+        if (strcmp(contract->annotations[i].key, "history") == 0)
+            annotation = &contract->annotations[i];
+    if (!annotation)
+        return RIDL_OK;
+    const char *text = annotation->value ? annotation->value : "";
+    char *end;
+    unsigned long value = strtoul(text, &end, 10);
+    if (end == text || *end || value > LANE_MAX_DEPTH)
+        return fail(RIDL_INVALID, "@history of %s must be a count up to %d", contract->id,
+                    LANE_MAX_DEPTH);
+    *history = (uint32_t)value;
+    return RIDL_OK;
+}
+
+static ridl_status configure(struct endpoint *endpoint, const void *given)
+{
+    ridl_publisher *publisher = (ridl_publisher *)endpoint;
+    ridl_publisher_options options = *(const ridl_publisher_options *)given;
+    endpoint->writer_role = endpoint->provides ? RIDL_ROLE_OUTPUT : RIDL_ROLE_INPUT;
+    if (!endpoint->provides && options.history)
+        return fail(RIDL_INVALID, "an input stream has no history: nothing is delivered late");
+    if (endpoint->provides && !options.history &&
+        read_history(endpoint->contract, &options.history))
+        return RIDL_INVALID;
+    if (endpoint->provides && !options.timeout)
+        options.timeout = DEFAULT_TIMEOUT;
     publisher->is_fixed = options.max_size && options.max_readers;
     options.max_loans = options.max_loans ? options.max_loans : OUTLET_DEFAULT_LOANS;
     options.max_readers = options.max_readers ? options.max_readers : LANE_MAX_READERS;
     options.alignment = options.alignment ? options.alignment : MESSAGE_BULK_ALIGNMENT;
-    options.timeout = options.timeout ? options.timeout : DEFAULT_TIMEOUT;
     publisher->options = options;
     if (__builtin_popcount(options.alignment) != 1 || options.alignment < MESSAGE_BULK_ALIGNMENT)
         return fail(RIDL_INVALID, "the option alignment is %u, not a power of two from 64 up",
@@ -67,35 +92,62 @@ static ridl_status settle_options(ridl_publisher *publisher, ridl_publisher_opti
     return refused ? RIDL_LIMIT : RIDL_OK;
 }
 
-ridl_status ridl_provide_publisher(ridl_node *node, const ridl_contract *contract,
-                                   const ridl_publisher_options *options, ridl_publisher **result)
+static const struct endpoint_ops ops = {.name = "publisher",
+                                        .size = sizeof(ridl_publisher),
+                                        .configure = configure,
+                                        .prepare = prepare,
+                                        .close = close_publisher};
+
+static ridl_status open_publisher(struct endpoint_request request,
+                                  const ridl_publisher_options *options, ridl_publisher **result)
 {
-    if (!result)
-        return fail(RIDL_INVALID, "the place for the publisher is NULL");
-    *result = NULL;
     ridl_publisher_options given = options ? *options : (ridl_publisher_options){0};
-    struct endpoint_request request = {node, contract,        RIDL_OUTPUT_STREAM, true,
-                                       NULL, given.transport, given.wait};
-    struct endpoint *endpoint;
-    ridl_status status = endpoint_create(&ops, &request, sizeof **result, &endpoint);
-    if (status != RIDL_OK)
-        return status;
-    status = settle_options((ridl_publisher *)endpoint, given);
-    if (status == RIDL_OK)
-        status = endpoint_open(endpoint);
-    if (status == RIDL_OK)
-        *result = (ridl_publisher *)endpoint;
-    else
-        ridl_close(endpoint);
-    return status;
+    request.transport = given.transport;
+    request.wait = given.wait;
+    request.options = &given;
+    return endpoint_make(&ops, &request, result);
+}
+
+ridl_status ridl_provide_publisher(ridl_node *node, const ridl_contract *contract,
+                                   const ridl_publisher_options *options,
+                                   ridl_publisher **publisher)
+{
+    struct endpoint_request request = {node, contract, 1 << RIDL_OUTPUT_STREAM, .provides = true};
+    return open_publisher(request, options, publisher);
+}
+
+ridl_status ridl_connect_publisher(ridl_node *node, const ridl_contract *contract,
+                                   const char *provider, const ridl_publisher_options *options,
+                                   ridl_publisher **publisher)
+{
+    struct endpoint_request request = {node, contract, 1 << RIDL_INPUT_STREAM,
+                                       .provider = provider};
+    return open_publisher(request, options, publisher);
 }
 
 ridl_status ridl_loan(ridl_publisher *publisher, size_t room, void **message)
 {
+    if (!message)
+        return fail_no_place("message");
     *message = NULL;
     if (UNLIKELY(!endpoint_is_usable((void *)publisher, &ops)))
         return endpoint_fail_unusable((void *)publisher, &ops);
     return outlet_loan(&publisher->outlet, room, message);
+}
+
+/* What is sent to an input stream while nobody reads it must fail, not vanish. */
+static bool lacks_provider(const ridl_publisher *publisher)
+{
+    return !publisher->endpoint.provides && publisher->endpoint.peers == 0;
+}
+
+static ridl_status fail_without_provider(ridl_publisher *publisher)
+{
+    control_lock();
+    ridl_status status = refusal_report(&publisher->endpoint.refusal);
+    control_unlock();
+    return status != RIDL_OK ? status
+                             : endpoint_fail_unlinked(&publisher->endpoint, RIDL_NO_PROVIDER);
 }
 
 static ridl_status attempt_publish(void *context, unsigned spins)
@@ -104,20 +156,23 @@ static ridl_status attempt_publish(void *context, unsigned spins)
     struct lane_writer *writer = publisher->outlet.writer;
     for (unsigned i = 0; spins && i < PAUSES_BETWEEN_LOOKS; i++)
         cpu_relax();
+    if (lacks_provider(publisher))
+        return fail_without_provider(publisher);
     ridl_status status =
         writer->ops->publish(writer, publisher->sending.token, publisher->sending.size);
     return status == RIDL_FULL ? RIDL_TIMEOUT : status;
 }
 
-static void arm_publish(void *context)
+static int64_t arm_publish(void *context)
 {
     struct lane_writer *writer = ((ridl_publisher *)context)->outlet.writer;
     writer->ops->arm(writer);
+    return RIDL_FOREVER;
 }
 
-static ridl_status publish_when_there_is_room(ridl_publisher *publisher, struct sealed sealed)
+static ridl_status publish_when_possible(ridl_publisher *publisher, struct sealed sealed)
 {
-    static const struct awaited room = {attempt_publish, arm_publish};
+    static const struct awaited room = {attempt_publish, arm_publish, NULL};
     publisher->sending = sealed;
     ridl_status status =
         waiter_await(&publisher->endpoint.waiter, &room, publisher, publisher->options.timeout);
@@ -139,8 +194,9 @@ ridl_status ridl_publish(ridl_publisher *publisher, void *message)
     if (UNLIKELY(status != RIDL_OK))
         return status;
     struct lane_writer *writer = publisher->outlet.writer;
-    if (UNLIKELY(writer->ops->publish(writer, sealed.token, sealed.size) != RIDL_OK))
-        return publish_when_there_is_room(publisher, sealed);
+    if (UNLIKELY(lacks_provider(publisher) ||
+                 writer->ops->publish(writer, sealed.token, sealed.size) != RIDL_OK))
+        return publish_when_possible(publisher, sealed);
     return RIDL_OK;
 }
 

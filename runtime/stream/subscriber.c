@@ -1,10 +1,8 @@
-/* A subscriber reads one provider to its end, and then its successor. */
+/* On an output stream a subscriber reads one provider to its end, and then its successor. On an
+ * input stream it reads all its consumers in turn. */
 #include "runtime/message/message.h"
-#include "runtime/node/link.h"
-#include "transport/os/cpu.h"
-#include "transport/os/doorbell.h"
-
-#include <ridl/stream.h>
+#include "runtime/node/sources.h"
+#include "transport/os/clock.h"
 
 #include <stdlib.h>
 #include <utlist.h>
@@ -12,87 +10,98 @@
 /* The taking thread fills one in and then sets `message`. Any thread may clear that. */
 struct hold {
     const void *_Atomic message;
-    struct source *source;
+    struct feed *feed;
+    struct lane_reader *reader;
     ridl_sample_info info;
 };
 
-/* An adopted link, as the user thread last saw it under the lock. */
-struct source {
-    struct link *link;
-    struct lane_reader *reader;
-    bool gone;
-    struct source *next;
+struct feed {
+    struct source source;
+    uint64_t dropped; /* for their age, with the losses before them, since its last sample */
 };
 
 struct ridl_subscriber {
     struct endpoint endpoint;
-    struct source *current;
-    struct source *finished; /* kept for their held samples */
+    struct sources sources;
+    ridl_role role;
+    uint32_t max_holds;
+    int64_t max_age;
     struct hold *holds;
     struct hold *taking;
-    uint64_t missed; /* of links that are over; added to the next sample's loss */
-    bool is_refused;
+    struct handler handler;
 };
+
+static ridl_status configure(struct endpoint *endpoint, const void *given)
+{
+    ridl_subscriber *subscriber = (ridl_subscriber *)endpoint;
+    const ridl_subscriber_options *options = given;
+    bool lossless = options->lossless || endpoint->provides;
+    if (options->latest_only && (lossless || options->depth > 1))
+        return fail(RIDL_INVALID, "the option latest_only goes with neither lossless, nor a depth, "
+                                  "nor an input stream");
+    if (options->max_age < 0)
+        return fail(RIDL_INVALID, "the option max_age is negative");
+    if (option_check("depth", options->depth, LANE_MAX_DEPTH) ||
+        option_check("max_holds", options->max_holds, LANE_MAX_HOLDS))
+        return RIDL_LIMIT;
+
+    subscriber->role = endpoint->provides ? RIDL_ROLE_INPUT : RIDL_ROLE_OUTPUT;
+    subscriber->max_holds = options->max_holds ? options->max_holds : LANE_DEFAULT_HOLDS;
+    subscriber->max_age = options->max_age;
+    subscriber->sources = (struct sources){.endpoint = endpoint,
+                                           .size = sizeof(struct feed),
+                                           .most = endpoint->provides ? SIZE_MAX : 1};
+    endpoint->awaits = 1U << subscriber->role;
+    endpoint->demands[subscriber->role] = (struct lane_demand){
+        options->latest_only ? 1 : options->depth, subscriber->max_holds, lossless};
+    subscriber->holds = calloc(subscriber->max_holds, sizeof *subscriber->holds);
+    return subscriber->holds ? RIDL_OK : fail_errno("cannot open a subscriber");
+}
 
 static void close_subscriber(struct endpoint *endpoint)
 {
     ridl_subscriber *subscriber = (ridl_subscriber *)endpoint;
-    struct source *source, *next;
-    LL_FOREACH_SAFE (subscriber->finished, source, next)
-        free(source);
-    free(subscriber->current);
+    sources_close(&subscriber->sources, free);
     free(subscriber->holds);
 }
 
 static const struct endpoint_ops ops = {.name = "subscriber",
-                                        .reads = 1 << RIDL_ROLE_OUTPUT,
-                                        .awaits = 1 << RIDL_ROLE_OUTPUT,
+                                        .size = sizeof(ridl_subscriber),
+                                        .configure = configure,
                                         .close = close_subscriber};
 
-static ridl_status settle_options(ridl_subscriber *subscriber, ridl_subscriber_options options)
+static ridl_status open_subscriber(struct endpoint_request request,
+                                   const ridl_subscriber_options *options, ridl_subscriber **result)
 {
-    if (options.latest_only && (options.lossless || options.depth > 1))
-        return fail(RIDL_INVALID, "the option latest_only goes with neither lossless nor a depth");
-    if (option_check("depth", options.depth, LANE_MAX_DEPTH) ||
-        option_check("max_holds", options.max_holds, LANE_MAX_HOLDS))
-        return RIDL_LIMIT;
-    struct lane_demand *demand = &subscriber->endpoint.demand;
-    demand->depth = options.latest_only ? 1 : options.depth;
-    demand->max_holds = options.max_holds ? options.max_holds : LANE_DEFAULT_HOLDS;
-    demand->lossless = options.lossless;
-    subscriber->holds = calloc(demand->max_holds, sizeof *subscriber->holds);
-    return subscriber->holds ? RIDL_OK : fail_errno("cannot open a subscriber");
+    ridl_subscriber_options given = options ? *options : (ridl_subscriber_options){0};
+    request.transport = given.transport;
+    request.wait = given.wait;
+    request.options = &given;
+    return endpoint_make(&ops, &request, result);
 }
 
 ridl_status ridl_connect_subscriber(ridl_node *node, const ridl_contract *contract,
                                     const char *provider, const ridl_subscriber_options *options,
-                                    ridl_subscriber **result)
+                                    ridl_subscriber **subscriber)
 {
-    if (!result)
-        return fail(RIDL_INVALID, "the place for the subscriber is NULL");
-    *result = NULL;
-    ridl_subscriber_options given = options ? *options : (ridl_subscriber_options){0};
-    struct endpoint_request request = {node,     contract,        RIDL_OUTPUT_STREAM, false,
-                                       provider, given.transport, given.wait};
-    struct endpoint *endpoint;
-    ridl_status status = endpoint_create(&ops, &request, sizeof **result, &endpoint);
-    if (status != RIDL_OK)
-        return status;
-    status = settle_options((ridl_subscriber *)endpoint, given);
-    if (status == RIDL_OK)
-        status = endpoint_open(endpoint);
-    if (status == RIDL_OK)
-        *result = (ridl_subscriber *)endpoint;
-    else
-        ridl_close(endpoint);
-    return status;
+    struct endpoint_request request = {node, contract, 1 << RIDL_OUTPUT_STREAM,
+                                       .provider = provider};
+    return open_subscriber(request, options, subscriber);
+}
+
+ridl_status ridl_provide_subscriber(ridl_node *node, const ridl_contract *contract,
+                                    const ridl_subscriber_options *options,
+                                    ridl_subscriber **subscriber)
+{
+    struct endpoint_request request = {node, contract, 1 << RIDL_INPUT_STREAM, .provides = true};
+    return open_subscriber(request, options, subscriber);
 }
 
 static struct hold *find_hold(const ridl_subscriber *subscriber, const void *message)
 {
-    struct hold *end = subscriber->holds + subscriber->endpoint.demand.max_holds;
+    struct hold *end = subscriber->holds + subscriber->max_holds;
     for (struct hold *hold = subscriber->holds; hold < end; hold++)
-        /* Acquires the members that ridl_take set, or the end of ridl_release's use of them. */
+        /* Acquires the members that take_from set, or the end of ridl_release's use of them. */
         if (atomic_load_explicit(&hold->message, memory_order_acquire) == message)
             return hold;
     return NULL;
@@ -100,8 +109,8 @@ static struct hold *find_hold(const ridl_subscriber *subscriber, const void *mes
 
 static bool is_held_from(const ridl_subscriber *subscriber, const struct source *source)
 {
-    for (uint32_t i = 0; i < subscriber->endpoint.demand.max_holds; i++)
-        if (subscriber->holds[i].message && subscriber->holds[i].source == source)
+    for (uint32_t i = 0; i < subscriber->max_holds; i++)
+        if (subscriber->holds[i].message && &subscriber->holds[i].feed->source == source)
             return true;
     return false;
 }
@@ -109,131 +118,118 @@ static bool is_held_from(const ridl_subscriber *subscriber, const struct source 
 static void let_go_of_finished(ridl_subscriber *subscriber)
 {
     struct source *source, *next;
-    LL_FOREACH_SAFE (subscriber->finished, source, next) {
-        if (is_held_from(subscriber, source))
-            continue;
-        control_lock();
-        link_let_go(source->link);
-        control_unlock();
-        LL_DELETE(subscriber->finished, source);
-        free(source);
+    DL_FOREACH_SAFE (subscriber->sources.finished, source, next) {
+        if (!is_held_from(subscriber, source)) {
+            sources_let_go(&subscriber->sources, source);
+            free(source);
+        }
     }
 }
 
-static void finish_current(ridl_subscriber *subscriber)
+/* RIDL_OK: there may be others to read. */
+static ridl_status finish(ridl_subscriber *subscriber, struct feed *feed)
 {
-    struct source *source = subscriber->current;
-    subscriber->missed += source->reader->ops->stop(source->reader);
-    subscriber->current = NULL;
-    LL_PREPEND(subscriber->finished, source);
-}
-
-static ridl_status look_at_links(ridl_subscriber *subscriber)
-{
-    struct endpoint *endpoint = &subscriber->endpoint;
-    control_lock();
-    endpoint->changed = false;
-    if (subscriber->current && subscriber->current->link->abandoned)
-        finish_current(subscriber);
-    struct link *link = endpoint->links;
-    while (link && (link->adopted || !link->lanes[RIDL_ROLE_OUTPUT].reader))
-        link = link->next;
-
-    ridl_status status = RIDL_OK;
-    if (!subscriber->current && link) {
-        subscriber->current = malloc(sizeof *subscriber->current);
-        link->adopted = subscriber->current;
-        doorbell_ring(endpoint->waiter.doorbell); /* a sleep that follows has not armed this one */
-        if (subscriber->current)
-            *subscriber->current =
-                (struct source){link, link->lanes[RIDL_ROLE_OUTPUT].reader, 0, 0};
-        else
-            status = fail_errno("cannot read a link");
-    }
-    if (subscriber->current)
-        subscriber->current->gone = subscriber->current->link->gone;
-    else if (status == RIDL_OK)
-        status = refusal_report(&endpoint->refusal);
-    subscriber->is_refused = status != RIDL_OK;
-    subscriber->missed += endpoint->missed;
-    endpoint->missed = 0;
-    control_unlock();
+    char peer[NODE_NAME_SIZE];
+    memcpy(peer, feed->source.link->peer_node, sizeof peer);
+    subscriber->sources.missed += feed->dropped;
+    sources_finish(&subscriber->sources, &feed->source);
     let_go_of_finished(subscriber);
-    return status;
+    ridl_status status = sources_look(&subscriber->sources);
+    if (status != RIDL_OK || subscriber->sources.active || subscriber->endpoint.provides)
+        return status;
+    return fail(RIDL_PEER_LOST, "the provider '%s' of %s closed or died", peer,
+                subscriber->endpoint.contract->id);
 }
 
-static ridl_status move_to_successor(ridl_subscriber *subscriber)
+static inline bool take_from(ridl_subscriber *subscriber, struct feed *feed, unsigned spins)
 {
-    char provider[NODE_NAME_SIZE];
-    memcpy(provider, subscriber->current->link->peer_node, sizeof provider);
-    finish_current(subscriber);
-    ridl_status status = look_at_links(subscriber);
-    if (status != RIDL_OK || subscriber->current)
-        return status;
-    return fail(RIDL_PEER_LOST, "the provider '%s' of %s closed or died", provider,
-                subscriber->endpoint.contract->id);
+    struct hold *hold = subscriber->taking;
+    uint32_t index = (uint32_t)(hold - subscriber->holds);
+    struct lane_sample sample;
+    for (;;) {
+        if (source_take(&feed->source, subscriber->role, index, spins, &sample) != RIDL_OK)
+            return false;
+        if (!subscriber->max_age || clock_now() - sample.time <= subscriber->max_age)
+            break;
+        source_release(&feed->source, subscriber->role, index);
+        feed->dropped += sample.lost + 1;
+    }
+    hold->feed = feed;
+    hold->reader = feed->source.readers[subscriber->role];
+    hold->info =
+        (ridl_sample_info){.sequence = sample.sequence,
+                           .lost = sample.lost + feed->dropped + subscriber->sources.missed,
+                           .publish_time = sample.time,
+                           .sender = feed->source.link->peer_node};
+    feed->dropped = subscriber->sources.missed = 0;
+    atomic_store_explicit(&hold->message, (const struct message_prefix *)sample.sample + 1,
+                          memory_order_release); /* to find_hold */
+    return true;
 }
 
 static inline ridl_status attempt_take(void *context, unsigned spins)
 {
     ridl_subscriber *subscriber = context;
-    struct hold *hold = subscriber->taking;
-    struct lane_sample sample;
-    ridl_status status = RIDL_OK;
-    if (UNLIKELY(atomic_load_explicit(&subscriber->endpoint.changed, memory_order_relaxed) ||
-                 subscriber->is_refused))
-        status = look_at_links(subscriber);
-    while (status == RIDL_OK) {
-        struct source *source = subscriber->current;
-        if (UNLIKELY(!source))
-            return RIDL_TIMEOUT;
-        status = source->reader->ops->take(source->reader, (uint32_t)(hold - subscriber->holds),
-                                           spins, &sample);
-        if (status == RIDL_OK) {
-            hold->source = source;
-            hold->info =
-                (ridl_sample_info){sample.sequence, sample.lost + subscriber->missed, sample.time};
-            subscriber->missed = 0;
-            atomic_store_explicit(&hold->message, (const struct message_prefix *)sample.sample + 1,
-                                  memory_order_release); /* to find_hold */
+    struct sources *sources = &subscriber->sources;
+    ridl_status status = sources_refresh(sources);
+    for (size_t tried = 0; status == RIDL_OK && tried < sources->count; tried++) {
+        struct feed *feed = (struct feed *)sources->active;
+        sources->active = feed->source.next;
+        if (take_from(subscriber, feed, sources->count == 1 ? spins : 0))
             return RIDL_OK;
+        if (UNLIKELY(feed->source.gone)) {
+            status = finish(subscriber, feed);
+            tried = SIZE_MAX; /* all of them again */
         }
-        /* It was gone before this take, so nothing more can come. */
-        if (UNLIKELY(source->gone))
-            status = move_to_successor(subscriber);
     }
-    return status;
+    return status == RIDL_OK ? RIDL_TIMEOUT : status;
 }
 
-static void arm_take(void *context)
+static int64_t arm_take(void *context)
 {
-    ridl_subscriber *subscriber = context;
-    if (subscriber->current)
-        subscriber->current->reader->ops->arm(subscriber->current->reader);
+    sources_arm(&((ridl_subscriber *)context)->sources);
+    return RIDL_FOREVER;
+}
+
+/* RIDL_TIMEOUT has no sentence. */
+static inline ridl_status take(ridl_subscriber *subscriber, int64_t timeout)
+{
+    static const struct awaited next_sample = {attempt_take, arm_take, NULL};
+    if (UNLIKELY(subscriber->sources.finished))
+        let_go_of_finished(subscriber);
+    subscriber->taking = find_hold(subscriber, NULL);
+    if (UNLIKELY(!subscriber->taking))
+        return fail(RIDL_LIMIT,
+                    "all %u holds of %s are in use; release a sample, or raise max_holds",
+                    subscriber->max_holds, subscriber->endpoint.contract->id);
+    return waiter_await(&subscriber->endpoint.waiter, &next_sample, subscriber, timeout);
 }
 
 ridl_status ridl_take(ridl_subscriber *subscriber, int64_t timeout, const void **message)
 {
-    static const struct awaited next_sample = {attempt_take, arm_take};
+    if (!message)
+        return fail_no_place("message");
     *message = NULL;
     if (UNLIKELY(!endpoint_is_usable((void *)subscriber, &ops)))
         return endpoint_fail_unusable((void *)subscriber, &ops);
-    if (UNLIKELY(subscriber->finished))
-        let_go_of_finished(subscriber);
-    struct hold *hold = subscriber->taking = find_hold(subscriber, NULL);
-    if (UNLIKELY(!hold))
-        return fail(RIDL_LIMIT, "all %u holds are in use; release a sample, or raise max_holds",
-                    subscriber->endpoint.demand.max_holds);
-
-    ridl_status status =
-        waiter_await(&subscriber->endpoint.waiter, &next_sample, subscriber, timeout);
+    ridl_status status = take(subscriber, timeout);
+    endpoint_was_used(&subscriber->endpoint);
     if (status == RIDL_OK)
-        *message = atomic_load_explicit(&hold->message, memory_order_relaxed);
+        *message = atomic_load_explicit(&subscriber->taking->message, memory_order_relaxed);
     if (status != RIDL_TIMEOUT)
         return status;
-    if (!subscriber->current)
-        return endpoint_fail_unlinked(&subscriber->endpoint);
-    return fail_static(RIDL_TIMEOUT, "timed out: the provider is linked, but sent no new sample");
+    if (!subscriber->sources.active)
+        return endpoint_fail_unlinked(&subscriber->endpoint, RIDL_TIMEOUT);
+    return fail_static(RIDL_TIMEOUT,
+                       subscriber->endpoint.provides
+                           ? "timed out: a consumer is linked, but sent no new sample"
+                           : "timed out: the provider is linked, but sent no new sample");
+}
+
+static void release(ridl_subscriber *subscriber, struct hold *hold)
+{
+    hold->reader->ops->release(hold->reader, (uint32_t)(hold - subscriber->holds));
+    atomic_store_explicit(&hold->message, NULL, memory_order_release); /* to find_hold */
 }
 
 ridl_status ridl_release(ridl_subscriber *subscriber, const void *message)
@@ -244,15 +240,54 @@ ridl_status ridl_release(ridl_subscriber *subscriber, const void *message)
     if (UNLIKELY(!hold))
         return fail(RIDL_INVALID, "the message is not held by this subscriber: it is another's, or "
                                   "was already released");
-    struct lane_reader *reader = hold->source->reader;
-    reader->ops->release(reader, (uint32_t)(hold - subscriber->holds));
-    atomic_store_explicit(&hold->message, NULL, memory_order_release); /* to find_hold */
+    release(subscriber, hold);
     return RIDL_OK;
 }
 
-ridl_sample_info ridl_info(const void *handle, const void *message)
+ridl_sample_info ridl_info(const void *subscriber, const void *message)
 {
     const struct hold *hold =
-        message && endpoint_is_usable(handle, &ops) ? find_hold(handle, message) : NULL;
-    return hold ? hold->info : (ridl_sample_info){0};
+        message && endpoint_is_usable(subscriber, &ops) ? find_hold(subscriber, message) : NULL;
+    return hold ? hold->info : (ridl_sample_info){.sender = ""};
+}
+
+static ridl_status run_callback(struct handler *handler)
+{
+    ridl_subscriber *subscriber = (ridl_subscriber *)handler->endpoint;
+    ridl_status status = take(subscriber, 0);
+    if (status != RIDL_OK)
+        return status == RIDL_PEER_LOST ? RIDL_OK : status; /* that is ridl_on_peer's to tell */
+    struct hold *hold = subscriber->taking;
+    const void *message = atomic_load_explicit(&hold->message, memory_order_relaxed);
+    handler->keeps = false;
+    ((ridl_sample_relay *)handler->relay)(handler->callback, message, &hold->info, handler->user);
+    if (!handler->keeps && atomic_load_explicit(&hold->message, memory_order_relaxed) == message)
+        release(subscriber, hold);
+    return RIDL_OK;
+}
+
+static int64_t arm_callback(struct handler *handler)
+{
+    return arm_take(handler->endpoint);
+}
+
+ridl_status ridl_relay_samples(ridl_subscriber *subscriber, ridl_sample_relay *relay,
+                               ridl_function *callback, void *user)
+{
+    static const struct handler_ops handler_ops = {run_callback, arm_callback};
+    if (!endpoint_is_usable((void *)subscriber, &ops))
+        return endpoint_fail_unusable((void *)subscriber, &ops);
+    subscriber->handler.relay = (ridl_function *)relay;
+    return handler_set(&subscriber->handler, &handler_ops, &subscriber->endpoint, callback, user);
+}
+
+static void relay_untyped(ridl_function *callback, const void *message,
+                          const ridl_sample_info *info, void *user)
+{
+    ((ridl_sample_callback *)callback)(message, info, user);
+}
+
+ridl_status ridl_on_sample(ridl_subscriber *subscriber, ridl_sample_callback *callback, void *user)
+{
+    return ridl_relay_samples(subscriber, relay_untyped, (ridl_function *)callback, user);
 }

@@ -1,24 +1,30 @@
-/* What all endpoints have in common. `endpoint` is any publisher or subscriber, typed or not. */
+/* What all endpoints have in common. `endpoint` is any publisher, subscriber, client or server,
+ * typed or not. */
 #ifndef RIDL_ENDPOINT_H
 #define RIDL_ENDPOINT_H
 
-#include <ridl/status.h>
+#include <ridl/descriptor.h>
+#include <ridl/node.h>
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-typedef enum ridl_wait {
-    RIDL_WAIT_DEFAULT, /* as RIDL_WAIT says */
-    RIDL_WAIT_AUTO,    /* spin briefly while samples come close together, otherwise sleep */
-    RIDL_WAIT_SLEEP,
-    RIDL_WAIT_SPIN
-} ridl_wait;
+/* Names a call of a query or a goal of a command, at one end. Never 0, and never used again. */
+typedef uint64_t ridl_call;
 
-/* The broker's name for the channel, or "" for a consumer that has had no provider yet. The
- * endpoint owns it. It changes only in a later call of this, if the provider has changed. */
+typedef struct ridl_peer_event {
+    bool matched; /* false: lost */
+    char node[RIDL_NODE_NAME_SIZE];
+    size_t count;    /* the peers that were linked just after it */
+    uint64_t missed; /* earlier events that were dropped, since 1,024 were waiting */
+} ridl_peer_event;
+
+/* The broker's name for the channel, or "" for a consumer that named no provider and has had none.
+ * The endpoint owns it. It changes only in a later call of this, if the provider has changed. */
 RIDL_API const char *ridl_channel(const void *endpoint);
 
 /* Where the endpoint's samples lie now: "iceoryx" or "shm", or "" before it is linked. Static
@@ -30,6 +36,13 @@ RIDL_API size_t ridl_peer_count(const void *endpoint);
 
 /* Blocks until at least `count` peers are linked, or gives RIDL_TIMEOUT. Thread-safe. */
 RIDL_API ridl_status ridl_wait_for_peers(void *endpoint, size_t count, int64_t timeout);
+
+/* The oldest news of a peer, or RIDL_TIMEOUT if there is none. What a lost peer sent may still be
+ * waiting to be taken. Thread-safe; never blocks. See also ridl_on_peer. */
+RIDL_API ridl_status ridl_next_peer_event(void *endpoint, ridl_peer_event *event);
+
+/* The contract that it was opened with. Thread-safe. */
+RIDL_API const ridl_contract *ridl_contract_of(const void *endpoint);
 
 /* Ends the endpoint's loans and held samples, and frees it. Its peers still get what it
  * published. No other thread may be using it. NULL is ignored. */

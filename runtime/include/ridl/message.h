@@ -30,8 +30,8 @@ RIDL_API ridl_status ridl_set_wstring(void *message, ridl_wstr *handle, const ch
 
 /* T *ridl_alloc(message, handle, count)
  * Gives a sequence `count` new items: messages with their defaults, empty strings, or numbers as
- * they happen to lie. 256 bytes or more are 64-byte aligned. NULL if they do not fit the room or
- * the field's bound; publishing the message then fails. */
+ * they happen to lie. They are 8-byte aligned, and 64-byte from 256 bytes up. NULL if they do not
+ * fit the room or the field's bound; publishing the message then fails. */
 #define ridl_alloc(message, handle, count)                                                         \
     RIDL_CAST_(RIDL_ITEM_(handle) *, ridl_alloc_items(message, handle, count))
 
@@ -47,7 +47,7 @@ RIDL_API ridl_status ridl_set_wstring(void *message, ridl_wstr *handle, const ch
 #define ridl_items(message, handle) ridl_typed_items_(message, handle)
 #else
 #define ridl_items(message, handle)                                                                \
-    ((__typeof__(_Generic(1 ? (handle) : (void *)(uintptr_t)1,                                     \
+    ((__typeof__(_Generic(1 ? (handle) : ridl_foreign_handle_(),                                     \
                           const void * : (const RIDL_ITEM_(handle) *)0,                            \
                           default : (RIDL_ITEM_(handle) *)0)))ridl_untyped_items(message, handle))
 #endif

@@ -8,12 +8,22 @@
 extern "C" {
 #endif
 
+#define RIDL_NODE_NAME_SIZE 128
+
 typedef struct ridl_node ridl_node;
 
-/* NULL members, like NULL options, mean the defaults. Strings are copied. */
+typedef enum ridl_wait {
+    RIDL_WAIT_DEFAULT, /* as RIDL_WAIT says */
+    RIDL_WAIT_AUTO,    /* spin briefly while samples come close together, otherwise sleep */
+    RIDL_WAIT_SLEEP,
+    RIDL_WAIT_SPIN
+} ridl_wait;
+
+/* 0 and NULL members, like NULL options, mean the defaults. Strings are copied. */
 typedef struct ridl_node_options {
     const char *domain;    /* instead of RIDL_DOMAIN */
     const char *directory; /* instead of RIDL_DIR */
+    ridl_wait wait;        /* how ridl_spin waits */
 } ridl_node_options;
 
 /* Joins the domain, and starts its broker if none runs. `name` is 1 to 127 letters, digits and

@@ -2,11 +2,16 @@
 #ifndef RIDL_RIDL_H
 #define RIDL_RIDL_H
 
+#include <ridl/client.h>
 #include <ridl/descriptor.h>
+#include <ridl/discovery.h>
 #include <ridl/endpoint.h>
 #include <ridl/handle.h>
+#include <ridl/loop.h>
 #include <ridl/message.h>
 #include <ridl/node.h>
+#include <ridl/reflect.h>
+#include <ridl/server.h>
 #include <ridl/status.h>
 #include <ridl/stream.h>
 

@@ -37,7 +37,8 @@ Test(settings, options_override_the_domain_and_the_folder)
     setenv("RIDL_DOMAIN", "not valid", 1);
     setenv("RIDL_DIR", "/dev/null/none", 1);
     ridl_node *node;
-    assert_ok(ridl_node_open("viewer", &(ridl_node_options){"lab", test_domain_folder()}, &node));
+    assert_ok(ridl_node_open(
+        "viewer", &(ridl_node_options){.domain = "lab", .directory = test_domain_folder()}, &node));
     size_t peers = ridl_peer_count(connect_frames(node, NULL, NULL));
     ridl_node_close(node);
     assert_equal(peers, 1);

@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 
 static const struct transport *shm;
-static const struct lane_demand demand = {.max_holds = 1, .sleeps = 1};
+static const struct lane_demand demand = {.max_holds = 1};
 static struct lane_peer to_reader, to_writer;
 static struct lane_writer *writer;
 static struct lane_reader *reader;

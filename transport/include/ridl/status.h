@@ -18,8 +18,13 @@ extern "C" {
 #define RIDL_STATUSES(X)                                                                           \
     X(RIDL_OK)                                                                                     \
     X(RIDL_TIMEOUT)     /* nothing came in time */                                                 \
-    X(RIDL_FULL)        /* a lossless reader's queue had no room in time */                        \
+    X(RIDL_FULL)        /* a lossless queue had no room in time */                                 \
     X(RIDL_PEER_LOST)   /* the other end closed or died */                                         \
+    X(RIDL_NO_PROVIDER) /* none was linked, so nothing was sent */                                 \
+    X(RIDL_REJECTED)    /* the provider did not accept the goal */                                 \
+    X(RIDL_FAILED)      /* the provider answered with an error */                                  \
+    X(RIDL_CANCELLED)   /* the provider gave up the goal, as asked */                              \
+    X(RIDL_STOPPED)     /* ridl_stop was called */                                                 \
     X(RIDL_MISMATCH)    /* the two ends differ in version, types or transport */                   \
     X(RIDL_AMBIGUOUS)   /* no provider was named, and there are several */                         \
     X(RIDL_EXISTS)      /* a living node already provides this */                                  \

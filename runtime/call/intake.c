@@ -1,0 +1,207 @@
+#include "runtime/call/server.h"
+
+#include "transport/os/clock.h"
+
+#include <stdlib.h>
+#include <utlist.h>
+
+/* A call's id: a serial number, its caller's number, and its job's index. */
+enum {
+    INDEX_BITS = 9,
+    NUMBER_BITS = 11
+};
+_Static_assert(JOBS_PER_CALLER <= 1 << INDEX_BITS && MAX_CALLERS < 1 << NUMBER_BITS, "ids fit");
+
+struct job *job_find(const ridl_server *server, ridl_call call)
+{
+    size_t index = call % (1 << INDEX_BITS), number = (call >> INDEX_BITS) % (1 << NUMBER_BITS);
+    struct caller *caller = number <= MAX_CALLERS ? server->callers[number] : NULL;
+    struct job *job = caller && index < JOBS_PER_CALLER ? &caller->jobs[index] : NULL;
+    if (job && job->id == call && job->state >= JOB_TAKEN)
+        return job;
+    fail(RIDL_INVALID, "the call has already ended, or is not this server's");
+    return NULL;
+}
+
+void caller_free(void *source)
+{
+    struct caller *caller = source;
+    for (size_t role = 0; role < RIDL_ROLE_COUNT; role++)
+        outlet_close(&caller->outlets[role]);
+    free(caller);
+}
+
+static void forget_caller(ridl_server *server, struct caller *caller)
+{
+    server->callers[caller->number] = NULL;
+    sources_drop(&server->sources, &caller->source);
+    caller_free(caller);
+}
+
+void job_free(ridl_server *server, struct job *job)
+{
+    struct caller *caller = job->caller;
+    if (job->state >= JOB_TAKEN)
+        DL_DELETE(server->taken, job);
+    job->state = JOB_FREE;
+    source_release(&caller->source, RIDL_ROLE_INPUT, (uint32_t)(job - caller->jobs));
+    LL_PREPEND(caller->free_jobs, job);
+    if (UNLIKELY(--caller->job_count == 0 && caller->source.is_finished))
+        forget_caller(server, caller);
+}
+
+static ridl_status open_lane(ridl_server *server, struct caller *caller, ridl_role role)
+{
+    struct outlet *outlet = &caller->outlets[role];
+    struct outlet_shape shape = {role, MESSAGE_BULK_ALIGNMENT, sizeof(struct reply_envelope)};
+    ridl_status status =
+        outlet_open(outlet, &server->endpoint, shape, call_lane_config(MAX_CALLS, 1));
+    if (status != RIDL_OK)
+        return status;
+    control_lock();
+    status = link_admit(caller->source.link, role, outlet->writer);
+    control_unlock();
+    return status == RIDL_PEER_LOST ? RIDL_OK : status; /* its answers just go nowhere */
+}
+
+void caller_fail(struct caller *caller, ridl_status status)
+{
+    caller->has_failed = true;
+    source_fail(&caller->source, status);
+}
+
+/* Here, not in the control thread, which must not wait for memory. */
+static ridl_status welcome(ridl_server *server, struct caller *caller)
+{
+    uint32_t number = 1;
+    while (number <= MAX_CALLERS && server->callers[number])
+        number++;
+    if (number > MAX_CALLERS)
+        return fail(RIDL_LIMIT, "the provider has open calls from its limit of %d clients",
+                    MAX_CALLERS);
+    /* Progress first, so that a client which has a result has the lane of all before it. */
+    bool has_progress = server->endpoint.contract->types[RIDL_ROLE_OUTPUT];
+    ridl_status status = has_progress ? open_lane(server, caller, RIDL_ROLE_OUTPUT) : RIDL_OK;
+    if (status == RIDL_OK)
+        status = open_lane(server, caller, RIDL_ROLE_RESULT);
+    if (status == RIDL_OK)
+        server->callers[caller->number = number] = caller;
+    return status;
+}
+
+static void note_cancel(struct caller *caller, ridl_call call)
+{
+    for (struct job *job = caller->jobs; job < caller->jobs + caller->jobs_used; job++)
+        job->cancel_came |= job->state != JOB_FREE && job->envelope.call == call;
+}
+
+/* True if the sample is now a job's. */
+static bool open_envelope(ridl_server *server, struct caller *caller, const void *sample)
+{
+    struct request_envelope envelope = *(const struct request_envelope *)sample;
+    if (envelope.addressee != (uint32_t)server->endpoint.id || caller->has_failed)
+        return false;
+    if (envelope.kind == ENVELOPE_CANCEL) {
+        note_cancel(caller, envelope.call);
+        return false;
+    }
+    ridl_status status = RIDL_OK;
+    if (UNLIKELY(envelope.kind != ENVELOPE_REQUEST || caller->job_count == MAX_CALLS))
+        status = fail(RIDL_INVALID, "the client sent what the protocol does not allow");
+    else if (UNLIKELY(!caller->number))
+        status = welcome(server, caller);
+    if (UNLIKELY(status != RIDL_OK)) {
+        caller_fail(caller, status);
+        return false;
+    }
+
+    struct job *job = caller->free_jobs;
+    caller->free_jobs = job->next;
+    bool has_request = server->endpoint.contract->types[RIDL_ROLE_INPUT];
+    *job = (struct job){
+        .state = JOB_QUEUED,
+        .id = (++server->last_serial << NUMBER_BITS | caller->number) << INDEX_BITS |
+              (size_t)(job - caller->jobs),
+        .caller = caller,
+        .envelope = envelope,
+        .request = has_request ? message_after(sample, sizeof envelope) : NULL,
+    };
+    DL_APPEND(caller->queue, job);
+    caller->job_count++;
+    return true;
+}
+
+bool intake_read(ridl_server *server, struct caller *caller, unsigned spins)
+{
+    if (!caller->free_jobs)
+        caller->free_jobs = &caller->jobs[caller->jobs_used++];
+    uint32_t hold = (uint32_t)(caller->free_jobs - caller->jobs);
+    struct lane_sample sample;
+    if (source_take(&caller->source, RIDL_ROLE_INPUT, hold, spins, &sample) != RIDL_OK)
+        return false;
+    if (!open_envelope(server, caller, sample.sample))
+        source_release(&caller->source, RIDL_ROLE_INPUT, hold);
+    return true;
+}
+
+static bool has_expired(ridl_server *server, const struct job *job)
+{
+    return job->envelope.expiry != RIDL_FOREVER &&
+           quick_clock_now(&server->clock) >= job->envelope.expiry;
+}
+
+static struct job *next_of(ridl_server *server, struct caller *caller, unsigned spins)
+{
+    while (caller->queue || intake_read(server, caller, spins)) {
+        struct job *job = caller->queue;
+        if (!job)
+            continue;
+        DL_DELETE(caller->queue, job);
+        if (!has_expired(server, job))
+            return job;
+        job_end(server, job, RIDL_TIMEOUT, NULL);
+    }
+    return NULL;
+}
+
+ridl_status intake_next(ridl_server *server, unsigned spins, struct job **result)
+{
+    struct sources *sources = &server->sources;
+    ridl_status status = sources_refresh(sources);
+    for (size_t left = sources->count; status == RIDL_OK && left > 0; left--) {
+        struct caller *caller = (struct caller *)sources->active;
+        sources->active = caller->source.next;
+        struct job *job = next_of(server, caller, sources->count == 1 ? spins : 0);
+        if (job) {
+            job->state = JOB_TAKEN;
+            DL_APPEND(server->taken, job);
+            *result = job;
+            return RIDL_OK;
+        }
+        if (UNLIKELY(caller->source.gone)) {
+            sources_finish(sources, &caller->source);
+            if (caller->job_count == 0)
+                forget_caller(server, caller);
+        }
+    }
+    return status == RIDL_OK ? RIDL_TIMEOUT : status;
+}
+
+ridl_call_state intake_state(ridl_server *server, struct job *job)
+{
+    struct caller *caller = job->caller;
+    sources_refresh(&server->sources);
+    while (intake_read(server, caller, 0))
+        continue;
+    int64_t deadline = job_deadline(job);
+    bool is_late = deadline != RIDL_FOREVER && clock_now() >= deadline;
+    bool waits_on = job->state == JOB_ACCEPTED && job->envelope.waits_past_deadline;
+    return (ridl_call_state){
+        .is_open = true,
+        .cancel_asked =
+            server->is_interruptible && (job->cancel_came || caller->source.gone || is_late),
+        .abandoned = caller->source.gone || (is_late && !waits_on),
+        .deadline = deadline,
+        .client = caller->source.link->peer_node,
+    };
+}
