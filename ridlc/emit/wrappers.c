@@ -1,82 +1,46 @@
-/* The typed API of each kind of contract, as templates. A row declares the one name that is the
- * contract's prefix and the row's suffix, and that name is checked for clashes like any other.
- *
- *   $N   that name                 $I $O $R   the struct of the input, output or result role;
- *   $X   the contract's prefix                a row that uses a role the contract lacks is left out
- */
+/* Fills in the templates of templates.h for one contract. */
 #include "ridlc/emit/emitter.h"
+#include "ridlc/emit/templates.h"
 
 #include <string.h>
 
-typedef struct wrapper {
-    ridl_kind kind;
-    const char *suffix;
-    const char *text;
-} wrapper;
-
-#define OPAQUE "typedef struct $N $N;\n"
-
-#define FUNCTION(parameters, body)                                                                 \
-    "RIDL_UNUSED static inline ridl_status $N(\n    " parameters ")\n{\n" body "}\n"
-
-#define FORWARDS(call) "    return " call ";\n"
-
-/* The library writes to `untyped`, since writing through a cast of `out` would break aliasing. */
-#define YIELDS(out, type, untyped_type, call)                                                      \
-    "    " untyped_type " *untyped = NULL;\n"                                                      \
-    "    ridl_status status = " call ";\n"                                                         \
-    "    *" out " = status == RIDL_OK ? (" type " *)untyped : NULL;\n"                             \
-    "    return status;\n"
-
-static const wrapper wrappers[] = {
-    {RIDL_OUTPUT_STREAM, "publisher", OPAQUE},
-    {RIDL_OUTPUT_STREAM, "subscriber", OPAQUE},
-    {RIDL_OUTPUT_STREAM, "provide",
-     FUNCTION("ridl_node *node, const ridl_publisher_options *options, $X_publisher **publisher",
-              YIELDS("publisher", "$X_publisher", "ridl_publisher",
-                     "ridl_provide_publisher(node, &$X_contract, options, &untyped)"))},
-    {RIDL_OUTPUT_STREAM, "loan",
-     FUNCTION("$X_publisher *publisher, size_t room, $O **message",
-              YIELDS("message", "$O", "void",
-                     "ridl_loan((ridl_publisher *)publisher, room, &untyped)"))},
-    {RIDL_OUTPUT_STREAM, "publish",
-     FUNCTION("$X_publisher *publisher, $O *message",
-              FORWARDS("ridl_publish((ridl_publisher *)publisher, message)"))},
-    {RIDL_OUTPUT_STREAM, "discard",
-     FUNCTION("$X_publisher *publisher, $O *message",
-              FORWARDS("ridl_discard((ridl_publisher *)publisher, message)"))},
-    {RIDL_OUTPUT_STREAM, "connect",
-     FUNCTION("ridl_node *node, const char *provider, const ridl_subscriber_options *options,\n"
-              "    $X_subscriber **subscriber",
-              YIELDS("subscriber", "$X_subscriber", "ridl_subscriber",
-                     "ridl_connect_subscriber(node, &$X_contract, provider, options, &untyped)"))},
-    {RIDL_OUTPUT_STREAM, "take",
-     FUNCTION("$X_subscriber *subscriber, int64_t timeout, const $O **message",
-              YIELDS("message", "const $O", "const void",
-                     "ridl_take((ridl_subscriber *)subscriber, timeout, &untyped)"))},
-    {RIDL_OUTPUT_STREAM, "release",
-     FUNCTION("$X_subscriber *subscriber, const $O *message",
-              FORWARDS("ridl_release((ridl_subscriber *)subscriber, message)"))},
-};
-
 /* In the order of `values` below. */
-static const char placeholders[] = "IORXN";
+static const char placeholders[] = "IORMXN";
 enum {
-    PREFIX = RIDL_ROLE_COUNT,
+    STREAM_MESSAGE = RIDL_ROLE_COUNT,
+    PREFIX,
     NAME
 };
 
-static size_t placeholder_at(const char *dollar)
+static unsigned traits_of(const ridl_contract *contract)
 {
-    return (size_t)(strchr(placeholders, dollar[1]) - placeholders);
+    unsigned traits = 0;
+    for (unsigned role = 0; role < RIDL_ROLE_COUNT; role++)
+        traits |= contract->types[role] ? 1U << role : 0;
+    for (uint32_t i = 0; i < contract->annotation_count; i++)
+        if (!contract->annotations[i].field &&
+            strcmp(contract->annotations[i].key, "interruptible") == 0)
+            traits |= TRAIT_INTERRUPTIBLE;
+    return traits;
 }
 
-static bool applies(const wrapper *row, const ridl_contract *contract)
+static void expand(emitter *self, const char *text, const char *end, const char *const values[])
 {
-    for (const char *at = row->text; (at = strchr(at, '$')); at++)
-        if (placeholder_at(at) < RIDL_ROLE_COUNT && !contract->types[placeholder_at(at)])
-            return false;
-    return row->kind == contract->kind;
+    for (const char *at; (at = memchr(text, '$', (size_t)(end - text)));) {
+        emit(self, "%.*s", (int)(at - text), text);
+        if (at[1] != 'i' && at[1] != 'r') {
+            emit(self, "%s", values[strchr(placeholders, at[1]) - placeholders]);
+            text = at + 2;
+            continue;
+        }
+        const char *bar = strchr(at, '|'), *close = strchr(bar, ']');
+        if (*values[at[1] == 'i' ? RIDL_ROLE_INPUT : RIDL_ROLE_RESULT])
+            expand(self, at + 3, bar, values);
+        else
+            expand(self, bar + 1, close, values);
+        text = close + 1;
+    }
+    emit(self, "%.*s", (int)(end - text), text);
 }
 
 void emit_wrappers(emitter *self, const ridl_contract *contract)
@@ -84,14 +48,14 @@ void emit_wrappers(emitter *self, const ridl_contract *contract)
     const char *values[NAME + 1] = {[PREFIX] = emit_contract_prefix(self, contract)};
     for (size_t role = 0; role < RIDL_ROLE_COUNT; role++)
         values[role] = contract->types[role] ? emit_struct_name(self, contract->types[role]) : "";
-    for (const wrapper *row = wrappers; row < wrappers + COUNT_OF(wrappers); row++) {
-        if (!applies(row, contract))
+    values[STREAM_MESSAGE] =
+        values[contract->kind == RIDL_INPUT_STREAM ? RIDL_ROLE_INPUT : RIDL_ROLE_OUTPUT];
+    unsigned traits = traits_of(contract);
+    for (const wrapper *row = wrapper_templates; row->suffix; row++) {
+        if (!(row->kinds & 1U << contract->kind) || (row->needs & ~traits))
             continue;
         values[NAME] = emit_declare(self, "%s_%s", values[PREFIX], row->suffix);
         emit(self, "\n");
-        const char *text = row->text;
-        for (const char *at; (at = strchr(text, '$')); text = at + 2)
-            emit(self, "%.*s%s", (int)(at - text), text, values[placeholder_at(at)]);
-        emit(self, "%s", text);
+        expand(self, row->text, row->text + strlen(row->text), values);
     }
 }
