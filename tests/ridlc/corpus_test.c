@@ -18,12 +18,19 @@ static const char *const never_compile[][2] = {
     {"system/execution/result_feedback", "did you mean 'stream'?"},
 };
 
+/* Criterion runs no .fini after a skip. */
+static void skip(const char *reason)
+{
+    leave_scratch();
+    cr_skip_test("%s", reason);
+}
+
 /* Makes it the folder "corpus". */
 static void need_corpus(void)
 {
     const char *corpus = getenv("RIDL_CORPUS");
     if (!corpus || !*corpus)
-        cr_skip_test("RIDL_CORPUS is not set");
+        skip("RIDL_CORPUS is not set");
     run(0, "ln -s \"$RIDL_CORPUS\" corpus");
 }
 
@@ -100,7 +107,7 @@ Test(corpus, everything_compiles_and_rebuilds_from_its_text)
 Test(corpus, the_interface_files_of_ros_compile)
 {
     if (!exists(INTERFACE_FILES))
-        cr_skip_test("ros2-test-interface-files is not installed");
+        skip("ros2-test-interface-files is not installed");
     schema_store *store = new_store(false);
     cr_assert(schema_add_file(store, INTERFACE_FILES));
     cr_expect_geq(expect_all_rebuild(store), 16);

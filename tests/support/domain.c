@@ -17,6 +17,17 @@
 
 static char folder[] = "/tmp/ridl-test-XXXXXX";
 
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static void remove_folder(void)
+{
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
 void test_domain_open(void)
 {
     static const char *const settings[] = {"RIDL_TRANSPORT", "RIDL_WAIT",  "RIDL_DOMAIN",
@@ -25,6 +36,7 @@ void test_domain_open(void)
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         unsetenv(settings[i]);
     cr_assert(mkdtemp(folder));
+    atexit(remove_folder); /* Criterion runs no .fini after a skip */
     setenv("RIDL_DIR", folder, 1);
 }
 
@@ -61,19 +73,13 @@ void test_domain_await_no_broker(void)
     close(lock);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
 void test_domain_close(void)
 {
     children_kill();
     pid_t broker = test_domain_broker();
     if (broker > 0)
         kill(broker, SIGCONT);
-    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    remove_folder();
 }
 
 static void mount_in_own_namespaces(void *unused)
