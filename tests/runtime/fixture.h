@@ -11,6 +11,7 @@
 
 #define KIB ((size_t)1024)
 #define MIB (1024 * KIB)
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items may be pointers */
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 #define PUBLISHING(...) (&(ridl_publisher_options){__VA_ARGS__})

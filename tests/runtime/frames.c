@@ -51,6 +51,7 @@ void fill_frame(Frame *frame, uint32_t number, size_t size)
 
 uint32_t frame_number(const Frame *frame)
 {
+    assert_true(frame);
     assert_contains(ridl_string(frame, &frame->encoding), "32FC1");
     assert_equal(checksum(frame), frame->step);
     return frame->height;

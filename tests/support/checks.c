@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <seccomp.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -70,6 +71,16 @@ rlim_t set_soft_limit(__rlimit_resource_t resource, rlim_t value)
     if (setrlimit(resource, &(struct rlimit){value, limit.rlim_max}) != 0)
         cr_skip_test("this host's hard limit is too low");
     return limit.rlim_cur;
+}
+
+timer_t thread_timer(void (*handler)(int signal))
+{
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler}, NULL);
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGUSR1};
+    event._sigev_un._tid = gettid();
+    timer_t timer;
+    assert_equal(timer_create(CLOCK_MONOTONIC, &event, &timer), 0);
+    return timer;
 }
 
 size_t open_fd_count(void)

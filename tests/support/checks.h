@@ -43,6 +43,9 @@ void deny_system_call(const char *name);
 /* Gives the soft limit that there was. */
 rlim_t set_soft_limit(__rlimit_resource_t resource, rlim_t value);
 
+/* A timer, not yet set, whose signal runs `handler` on this thread. */
+timer_t thread_timer(void (*handler)(int signal));
+
 size_t open_fd_count(void);
 
 bool has_hung_up(int socket);

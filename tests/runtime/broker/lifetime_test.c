@@ -50,6 +50,25 @@ Test(lifetime, nodes_that_race_to_start_one_all_meet_in_the_same)
     }
 }
 
+TransportTest(lifetime, after_a_crash_links_go_on_and_channels_keep_their_names)
+{
+    struct child camera = start_camera("camera");
+    Viewer *viewer = open_viewer(NULL);
+    const char *channel = strdupa(ridl_channel(viewer));
+    for (uint32_t round = 1; round <= 3; round++) {
+        kill_broker();
+        order_frames(camera, round, round, round * round * 100 * KIB); /* which needs new memory */
+        Viewer *late = open_viewer(NULL);
+        assert_ok(ridl_wait_for_peers(late, 1, PATIENCE));
+        cr_assert_str_eq(ridl_channel(late), channel);
+        assert_frames(viewer, 0, round, round);
+        assert_equal(ridl_peer_count(viewer), 1);
+    }
+    end_camera(camera);
+    assert_status(try_take(viewer, PATIENCE), RIDL_PEER_LOST, NULL);
+    cr_assert_str_eq(ridl_channel(open_camera(NULL)), channel);
+}
+
 Test(lifetime, an_owner_that_lost_its_name_between_brokers_has_it_back_when_it_is_free)
 {
     struct child paused = start_camera("camera");

@@ -42,7 +42,7 @@ Test(install, a_program_builds_and_runs_against_a_prefix_that_was_moved)
     assert_equal(chdir(test_domain_folder()), 0);
     /* As a component, so that the manifest of a real install is not overwritten. */
     assert_shell(0, "'" CMAKE "' --install '" TEST_BINARY_DIR "' --component Unspecified "
-                    "--prefix \"$PWD/first\"");
+                    "--prefix \"$PWD/first\" >/dev/null");
     unlink(TEST_BINARY_DIR "/install_manifest_Unspecified.txt");
     assert_shell(0, "mv first '" PREFIX "' && cp '" USER_PROGRAM "' .");
     build_and_run("");

@@ -114,3 +114,9 @@ Test(misuse, null_arguments_are_refused_or_ignored)
     ridl_close(NULL);
     ridl_node_close(NULL);
 }
+
+Test(misuse, a_null_place_for_the_message_is_refused)
+{
+    assert_status(ridl_loan((ridl_publisher *)loop.publisher, 0, NULL), RIDL_INVALID, "NULL");
+    assert_status(ridl_take((ridl_subscriber *)loop.subscriber, 0, NULL), RIDL_INVALID, "NULL");
+}

@@ -26,6 +26,38 @@ Test(room, a_message_that_ran_out_of_room_is_never_sent)
     assert_equal(ridl_info(loop.subscriber, deliver(loan(0))).sequence, 1);
 }
 
+static void check_that_the_named_room_suffices(void)
+{
+    for (size_t first_try = 0; first_try < 8; first_try++) {
+        for (size_t count = 20000; count < 20008; count++) {
+            trial_Whole *out = loan(first_try);
+            assert_null(ridl_alloc(out, &out->bytes, count), "room for ");
+            const char *amount = strstr(ridl_last_error(), "room for ") + strlen("room for ");
+            size_t room = strtoul(amount, NULL, 10);
+            assert_true(room < count + KIB);
+            assert_unsendable(out, RIDL_NO_ROOM, NULL);
+
+            out = loan(room);
+            ridl_alloc(out, &out->bytes, count);
+            assert_ok(trial_whole_release(loop.subscriber, deliver(out)));
+        }
+    }
+}
+
+Test(room, the_room_that_a_failure_names_suffices)
+{
+    check_that_the_named_room_suffices();
+}
+
+Test(room, the_named_room_suffices_wherever_a_page_boundary_falls)
+{
+    ridl_close(loop.publisher);
+    ridl_close(loop.subscriber);
+    assert_ok(trial_whole_provide(loop.node, PUBLISHING(.alignment = 4096), &loop.publisher));
+    assert_ok(trial_whole_connect(loop.node, NULL, NULL, &loop.subscriber));
+    check_that_the_named_room_suffices();
+}
+
 Test(room, a_count_that_would_overflow_is_refused)
 {
     const size_t counts[] = {UINT32_MAX / 8 + 2, UINT32_MAX, SIZE_MAX / 8 + 2, SIZE_MAX};

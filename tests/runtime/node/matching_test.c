@@ -2,6 +2,9 @@
 #include "robonix/hal/localization/pose.h"
 #include "tests/runtime/frames.h"
 
+#include <pthread.h>
+#include <unistd.h>
+
 RUNTIME_SUITE(matching);
 
 static ridl_publisher *provide_as(const ridl_contract *contract)
@@ -106,15 +109,27 @@ Test(matching, a_link_with_no_provider_named_fails_while_there_are_two)
     assert_equal(frame_number(hold_frame(viewer)), 3);
 }
 
+static struct child first_owner, broker;
+
+static void *kill_first_owner_and_resume_broker(void *unused)
+{
+    usleep(20000); /* so that the broker finds the request ahead of the death */
+    child_kill(first_owner);
+    child_resume(broker);
+    return unused;
+}
+
 Test(matching, a_second_owner_is_refused_until_the_moment_that_the_first_dies)
 {
+    first_owner = start_camera("camera");
     ridl_node *node = open_node("camera");
-    for (int round = 0; round < 20; round++) {
-        struct child first = start_camera("camera");
-        Camera *second;
-        assert_status(prm_camera_depth_provide(node, NULL, &second), RIDL_EXISTS,
-                      "'camera' already provides robonix/prm/camera/depth");
-        child_kill(first);
-        ridl_close(provide_frames(node, NULL));
-    }
+    assert_status(prm_camera_depth_provide(node, NULL, &(Camera *){NULL}), RIDL_EXISTS,
+                  "'camera' already provides robonix/prm/camera/depth");
+
+    broker.pid = test_domain_broker();
+    child_pause(broker);
+    pthread_t killer;
+    assert_equal(pthread_create(&killer, NULL, kill_first_owner_and_resume_broker, NULL), 0);
+    provide_frames(node, NULL);
+    pthread_join(killer, NULL);
 }

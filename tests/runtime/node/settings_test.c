@@ -44,6 +44,13 @@ Test(settings, options_override_the_domain_and_the_folder)
     assert_equal(peers, 1);
 }
 
+static mode_t mode_of(const char *path)
+{
+    struct stat file;
+    assert_equal(stat(path, &file), 0);
+    return file.st_mode & 0777;
+}
+
 Test(settings, a_new_folder_is_private_and_may_be_relative_and_too_long_for_a_socket)
 {
     char name[200] = "a b";
@@ -53,9 +60,18 @@ Test(settings, a_new_folder_is_private_and_may_be_relative_and_too_long_for_a_so
     umask(0);
     open_camera(NULL);
     assert_equal(ridl_peer_count(open_viewer(NULL)), 1);
-    struct stat folder;
-    assert_equal(stat(name, &folder), 0);
-    assert_equal(folder.st_mode & 0777, 0700);
+    assert_equal(mode_of(name), 0700);
+}
+
+Test(settings, a_domains_folder_is_made_private_and_one_that_the_user_named_is_left_alone)
+{
+    umask(0);
+    assert_true(chdir(test_domain_folder()) == 0 && chmod(".", 0770) == 0 &&
+                mkdir("domain-lab", 0777) == 0);
+    setenv("RIDL_DOMAIN", "lab", 1);
+    open_node("camera");
+    assert_equal(mode_of("domain-lab"), 0700);
+    assert_equal(mode_of("."), 0770);
 }
 
 Test(settings, remap_lets_one_driver_run_twice)

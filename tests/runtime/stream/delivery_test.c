@@ -45,6 +45,7 @@ static struct flood {
     uint32_t count;
     uint32_t depth;
     int size_bits;
+    bool on_a_budget; /* an empty frame goes in place of one that is refused */
 } flood;
 
 static void send_flood(void *unused)
@@ -54,7 +55,11 @@ static void send_flood(void *unused)
     unsigned seed = 1;
     for (uint32_t number = 1; number <= flood.count; number++) {
         int bits = 1 + rand_r(&seed) % flood.size_bits;
-        assert_ok(try_send(camera, number, (size_t)rand_r(&seed) % (1U << bits)));
+        size_t size = (size_t)rand_r(&seed) % (1U << bits);
+        ridl_status status = try_send(camera, number, size);
+        if (flood.on_a_budget && status == RIDL_LIMIT)
+            status = try_send(camera, number, 0);
+        assert_ok(status);
     }
 }
 
@@ -84,6 +89,13 @@ TransportTest(delivery, received_plus_lost_equals_sent_with_random_sizes)
 TransportTest(delivery, received_plus_lost_equals_sent_when_slots_are_reused_at_once)
 {
     account_for_flood((struct flood){.count = 50000, .depth = 1, .size_bits = 6});
+}
+
+Test(delivery, received_plus_lost_equals_sent_on_pools_that_are_too_small)
+{
+    use_transport("iceoryx");
+    use_pools((size_t[]){640 * KIB, 3, 2 * MIB, 3, 0});
+    account_for_flood((struct flood){.count = 3000, .size_bits = 18, .on_a_budget = true});
 }
 
 TransportTest(delivery, a_lossless_reader_gets_all_of_a_flood)

@@ -4,8 +4,17 @@
 
 RUNTIME_SUITE(pools);
 
+static Camera *camera;
+static Viewer *viewer;
+
 /* A ring, and one chunk for small samples or for three frames. */
-static const size_t small_pools[] = {640 * KIB, 1, 4 * MIB, 1, 0};
+static void open_on_small_pools(const char *transport)
+{
+    use_transport(transport);
+    use_pools((size_t[]){640 * KIB, 1, 4 * MIB, 1, 0});
+    camera = open_camera(NULL);
+    viewer = open_viewer(NULL);
+}
 
 Test(pools, the_defaults_serve_1080p_colour_720p_depth_and_pose_together)
 {
@@ -39,10 +48,7 @@ Test(pools, the_defaults_serve_1080p_colour_720p_depth_and_pose_together)
 
 Test(pools, small_pools_are_a_hard_budget_for_iceoryx)
 {
-    use_transport("iceoryx");
-    use_pools(small_pools);
-    Camera *camera = open_camera(NULL);
-    Viewer *viewer = open_viewer(NULL);
+    open_on_small_pools("iceoryx");
     assert_status(try_send(camera, 1, 5 * MIB), RIDL_LIMIT, "pool");
     assert_status(prm_camera_depth_provide(open_node("second"), PUBLISHING(.max_size = 5 * MIB),
                                            &(Camera *){NULL}),
@@ -56,20 +62,33 @@ Test(pools, small_pools_are_a_hard_budget_for_iceoryx)
 
 Test(pools, a_lagging_reader_loses_frames_early_rather_than_stop_a_writer_on_a_budget)
 {
-    use_transport("iceoryx");
-    use_pools(small_pools);
-    Camera *camera = open_camera(NULL);
-    Viewer *viewer = open_viewer(NULL);
+    open_on_small_pools("iceoryx");
     send_frames(camera, 1, 100, VGA);
     assert_true(account_for_frames(viewer, 100) <= 3);
 }
 
+Test(pools, a_writer_on_a_budget_lends_large_slots_for_small_samples)
+{
+    open_on_small_pools("iceoryx");
+    for (uint32_t number = 1; number <= 30; number++) {
+        assert_ok(try_send(camera, number, number % 3 == 1 ? VGA : SMALL));
+        assert_frames(viewer, 0, number, number);
+    }
+}
+
+Test(pools, a_large_loan_that_a_budget_refuses_does_not_stop_small_ones)
+{
+    open_on_small_pools("iceoryx");
+    for (uint32_t number = 1; number <= 4; number++) {
+        assert_ok(try_send(camera, number, SMALL));
+        assert_frames(viewer, 0, number, number);
+        assert_status(try_send(camera, 99, 5 * MIB), RIDL_LIMIT, "pool");
+    }
+}
+
 Test(pools, auto_goes_on_with_shm_when_the_pools_run_out)
 {
-    use_transport("auto");
-    use_pools(small_pools);
-    Camera *camera = open_camera(NULL);
-    Viewer *viewer = open_viewer(NULL);
+    open_on_small_pools("auto");
     send_frames(camera, 1, 1, VGA);
     assert_frames(viewer, 0, 1, 1);
     cr_assert_str_eq(ridl_transport(viewer), "iceoryx");
@@ -88,8 +107,8 @@ Test(pools, without_a_keeper_iceoryx_fails_with_the_cause_and_the_default_goes_o
     assert_status(
         prm_camera_depth_provide(node, PUBLISHING(.transport = "iceoryx"), &(Camera *){NULL}),
         RIDL_UNAVAILABLE, "/missing/pools.toml");
-    Camera *camera = provide_frames(node, NULL);
-    Viewer *viewer = open_viewer(NULL);
+    camera = provide_frames(node, NULL);
+    viewer = open_viewer(NULL);
     send_frames(camera, 1, 1, SMALL);
     assert_frames(viewer, 0, 1, 1);
     cr_assert_str_eq(ridl_transport(viewer), "shm");
@@ -98,7 +117,7 @@ Test(pools, without_a_keeper_iceoryx_fails_with_the_cause_and_the_default_goes_o
 Test(pools, a_reader_that_names_another_transport_is_refused)
 {
     Viewer *early = open_viewer(SUBSCRIBING(.transport = "iceoryx"));
-    Camera *camera = open_camera(NULL);
+    camera = open_camera(NULL);
     const char *reason = "asks for the transport 'iceoryx', but the other uses 'shm'";
     assert_status(try_take(early, PATIENCE), RIDL_MISMATCH, reason);
     assert_status(prm_camera_depth_connect(open_node("late"), NULL,
@@ -115,11 +134,11 @@ Test(pools, a_reader_paused_through_hundreds_of_new_slabs_misses_nothing)
     use_transport("iceoryx");
     use_pools((size_t[]){64 * KIB, 1024, 640 * KIB, 1, 0});
     set_soft_limit(RLIMIT_NOFILE, 4096);
-    struct child viewer = start_viewer((ridl_subscriber_options){0});
-    Camera *camera = open_camera(PUBLISHING(.depth = DEPTH));
-    child_pause(viewer);
+    struct child paused = start_viewer((ridl_subscriber_options){0});
+    camera = open_camera(PUBLISHING(.depth = DEPTH));
+    child_pause(paused);
     send_frames(camera, 1, DEPTH, 6500);
-    child_resume(viewer);
-    child_tell(viewer, DEPTH);
-    assert_equal(child_hear(viewer), DEPTH);
+    child_resume(paused);
+    child_tell(paused, DEPTH);
+    assert_equal(child_hear(paused), DEPTH);
 }

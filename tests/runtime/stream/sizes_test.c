@@ -26,6 +26,26 @@ TransportTest(sizes, a_queue_keeps_its_order_while_slots_grow)
     assert_frames(viewer, 0, 1, 300);
 }
 
+TransportTest(sizes, a_large_sample_does_not_shorten_the_queue_of_small_ones)
+{
+    Camera *camera = open_camera(NULL);
+    Viewer *viewer = open_viewer(NULL);
+    send_frames(camera, 1, 100, SMALL);
+    send_frames(camera, 101, 101, 2 * MIB);
+    send_frames(camera, 102, 200, SMALL);
+    assert_frames(viewer, 0, 1, 200);
+}
+
+TransportTest(sizes, large_samples_past_their_depth_are_lost_among_small_ones)
+{
+    Camera *camera = open_camera(NULL);
+    Viewer *viewer = open_viewer(NULL);
+    for (uint32_t number = 1; number <= 300; number++)
+        assert_ok(try_send(camera, number, number % 10 ? SMALL : VGA));
+    uint32_t received = account_for_frames(viewer, 300);
+    assert_true(received >= 8 * 10 - 9 && received < 300);
+}
+
 TransportTest(sizes, drained_slabs_are_returned_by_both_ends)
 {
     Camera *camera = open_camera(NULL);

@@ -1,8 +1,5 @@
 #include "tests/runtime/frames.h"
 
-#include <signal.h>
-#include <unistd.h>
-
 RUNTIME_SUITE(waiting);
 
 static const char *const modes[] = {"auto", "sleep", "spin"};
@@ -22,32 +19,32 @@ static void dawdle(unsigned *seed)
 }
 
 /* Each side waits for ever, so one lost wake-up hangs both. */
-static void play(const char *name, const char *partner, bool serves)
+static void play(const char *name, const char *partner, bool serves, uint32_t rounds)
 {
     ridl_node *node = open_node(name);
     Camera *out = provide_frames(node, NULL);
     Viewer *in = connect_frames(node, partner, NULL);
     assert_ok(ridl_wait_for_peers(out, 1, PATIENCE));
     unsigned seed = serves;
-    for (uint32_t turn = serves; turn < 2 * rounds_for(getenv("RIDL_WAIT")) + serves; turn++) {
+    for (uint32_t turn = serves; turn < 2 * rounds + serves; turn++) {
         dawdle(&seed);
         assert_ok(turn % 2 ? try_send(out, turn, 0) : try_take(in, RIDL_FOREVER));
     }
     close_node(node);
 }
 
-static void return_serves(void *unused)
+static void return_serves(void *rounds)
 {
-    (void)unused;
-    play("pong", "ping", false);
+    play("pong", "ping", false, *(uint32_t *)rounds);
 }
 
 TransportTest(waiting, no_wake_up_of_a_reader_is_lost)
 {
     for (size_t i = 0; i < COUNT(modes); i++) {
         setenv("RIDL_WAIT", modes[i], 1);
-        struct child partner = child_start(return_serves, NULL);
-        play("ping", "pong", true);
+        uint32_t rounds = rounds_for(modes[i]);
+        struct child partner = child_start(return_serves, &rounds);
+        play("ping", "pong", true, rounds);
         assert_equal(child_wait(partner), 0);
     }
 }
@@ -79,11 +76,7 @@ static void ignore(int number)
 
 Test(waiting, a_take_lasts_its_whole_timeout_through_signals)
 {
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = ignore}, NULL);
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGUSR1};
-    event._sigev_un._tid = gettid();
-    timer_t timer;
-    assert_equal(timer_create(CLOCK_MONOTONIC, &event, &timer), 0);
+    timer_t timer = thread_timer(ignore);
     struct timespec period = to_timespec(RIDL_MS(1));
     timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
 

@@ -4,6 +4,7 @@
 #include "transport/os/doorbell.h"
 #include "transport/ring/writer.h"
 
+#include <signal.h>
 #include <sys/socket.h>
 
 static const struct transport *shm;
@@ -28,10 +29,10 @@ static void pass_notes(struct lane_peer *peer)
     }
 }
 
-static void open_writer(void)
+static void open_writer(uint32_t depth)
 {
-    static const struct lane_config config = {
-        .channel = "ring", .depth = 40, .max_depth = 60, .max_loans = 1, .max_readers = 1};
+    const struct lane_config config = {
+        .channel = "ring", .depth = depth, .max_depth = depth, .max_loans = 1, .max_readers = 1};
     int ends[2], doorbell;
     assert_ok(fd_socket_pair(ends));
     assert_ok(doorbell_open(&doorbell));
@@ -41,7 +42,12 @@ static void open_writer(void)
     assert_ok(shm->open_writer(shm, &config, &writer));
 }
 
-TestSuite(ring, .init = open_writer);
+static void open_short_ring(void)
+{
+    open_writer(40);
+}
+
+TestSuite(ring, .init = open_short_ring);
 
 static void admit(void)
 {
@@ -102,6 +108,42 @@ Test(ring, sequence_numbers_go_on_past_32_bits)
     take(first + 1160, 960);
 }
 
+enum {
+    LONG_DEPTH = 4000
+};
+static volatile sig_atomic_t lapped;
+
+static void lap(int signal)
+{
+    (void)signal;
+    publish(LONG_DEPTH + LONG_DEPTH / 8, 8);
+    lapped = true;
+}
+
+/* A timer stops the reader at any instruction, and its handler plays the writer. */
+Test(laps, a_reader_lapped_in_the_middle_of_a_take_gets_the_sample_that_it_is_told)
+{
+    open_writer(LONG_DEPTH);
+    open_reader();
+    lap(0);
+    pass_notes(&to_writer);
+    timer_t timer = thread_timer(lap);
+    uint64_t accounted = 0;
+    for (int round = 0; round < 500; round++) {
+        lapped = false;
+        timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 5000 + round * 50}, NULL);
+        for (struct lane_sample sample; !lapped;) {
+            if (reader->ops->take(reader, 0, 0, &sample) != RIDL_OK)
+                continue;
+            accounted += 1 + sample.lost;
+            assert_equal(*(const uint64_t *)sample.sample, accounted);
+            reader->ops->release(reader, 0);
+        }
+    }
+    timer_delete(timer);
+    assert_true(accounted > 0);
+}
+
 Test(ring, a_reader_asks_again_for_slabs_that_its_full_socket_missed)
 {
     open_reader();
@@ -149,6 +191,15 @@ Test(ring, a_descriptor_that_names_no_slot_gives_no_sample)
         *descriptor = ring_word_of(1, places[i]);
         assert_true(try_take() != RIDL_OK);
     }
+}
+
+Test(ring, descriptors_from_the_future_are_not_believed)
+{
+    open_reader();
+    for (uint32_t i = 0; i < inside()->capacity; i++)
+        inside()->ring->descriptors[i] = ring_word_of(1 << 20, 0);
+    assert_status(try_take(), RIDL_INVALID, "damaged");
+    assert_equal(reader->ops->stop(reader), 0);
 }
 
 Test(ring, nonsense_in_a_readers_block_does_not_stop_the_writer)
