@@ -7,3 +7,6 @@ ridl_add_suite(bench-report SOURCES report_test.c LIBRARIES ridl-bench-harness)
 ridl_add_suite(bench-command SOURCES command_test.c
                LIBRARIES ridl-bench-harness test_support ridl::ridl
                DEPENDS ridl-bench faulty-bench)
+# Spinning runs starve each other, and take far longer side by side than one after another.
+set_property(TEST bench-command APPEND PROPERTY ENVIRONMENT CRITERION_JOBS=1)
+set_property(TEST bench-command PROPERTY RUN_SERIAL TRUE)
