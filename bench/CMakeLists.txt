@@ -11,7 +11,7 @@ add_library(ridl-bench-harness STATIC
   harness/machine.c harness/process.c harness/progress.c harness/run.c harness/stage.c
   harness/team.c harness/usage.c
   report/statistics.c report/table.c report/targets.c
-  scenarios/pingpong.c scenarios/throughput.c
+  scenarios/pingpong.c scenarios/roundtrip.c scenarios/throughput.c
   subjects/floor.c)
 target_link_libraries(ridl-bench-harness PUBLIC PkgConfig::jansson Threads::Threads)
 target_compile_definitions(ridl-bench-harness PUBLIC BENCH_BUILD="${build}")
@@ -19,8 +19,9 @@ target_compile_definitions(ridl-bench-harness PUBLIC BENCH_BUILD="${build}")
 file(STRINGS ${ICEORYX_BINDING_C_INCLUDE_DIR}/iceoryx_versions.hpp line REGEX LATEST_RELEASE_VERSION)
 string(REGEX MATCH "[0-9.]+" iceoryx_version "${line}")
 
-add_executable(ridl-bench main.c subjects/iceoryx.c subjects/ridl.c subjects/roudi.c)
-ridl_add_contracts(ridl-bench robonix/hal/localization/pose robonix/prm/camera/depth)
+add_executable(ridl-bench main.c subjects/iceoryx.c subjects/ridl.c subjects/ridl_calls.c
+               subjects/roudi.c)
+ridl_add_contracts(ridl-bench robonix/hal/localization/pose robonix/prm/camera/depth contracts)
 target_include_directories(ridl-bench SYSTEM PRIVATE ${ICEORYX_BINDING_C_INCLUDE_DIR})
 target_link_libraries(ridl-bench PRIVATE ridl-bench-harness ${ICEORYX_BINDING_C_LIBRARY})
 target_compile_definitions(ridl-bench PRIVATE BENCH_ICEORYX_VERSION="${iceoryx_version}"

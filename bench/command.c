@@ -12,8 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct scenario *const scenarios[] = {&pose_pingpong, &depth_pingpong,
-                                                   &pose_throughput};
+static const struct scenario *const scenarios[] = {
+    &pose_pingpong, &depth_pingpong, &pose_throughput, &query_roundtrip, &command_roundtrip};
 
 enum {
     SCENARIO_COUNT = sizeof scenarios / sizeof scenarios[0],

@@ -27,18 +27,29 @@ struct row {
     size_t sample_count;
 };
 
+static const char *const exchange_names[] = {[MESSAGE_POSE] = "pose",
+                                             [MESSAGE_FRAME] = "frame",
+                                             [MESSAGE_QUERY] = "query",
+                                             [MESSAGE_COMMAND] = "command"};
+
 static void open_row(struct row *row, const struct run *run, json_t *report)
 {
     const struct scenario *scenario = row->team->stage->scenario;
     const struct subject *subject = row->team->stage->subject;
     struct stream stream = stage_stream(scenario, "", row->size);
-    size_t per_round = scenario->metric == METRIC_LATENCY ? scenario->count : 1;
+    size_t per_round = scenario->metric != METRIC_RATE ? scenario->count : 1;
     row->samples = allocate(run->rounds * per_round, sizeof *row->samples);
     row->spent = allocate(row->team->usage.count, sizeof *row->spent);
     row->result = checked(json_pack(
-        "{ss ss ss sI si sb s[]}", "scenario", scenario->name, "subject", subject->name, "wait",
-        "spin", "bytes", (json_int_t)(subject->bare ? CACHE_LINE_BYTES : stream.bytes), "depth",
-        (int)stream.depth, "lossless", stream.lossless, "rounds"));
+        "{ss ss ss sb ss sI s[]}", "scenario", scenario->name, "subject", subject->name, "exchange",
+        exchange_names[stream.kind], "reference", stream.kind != scenario->shapes[0].kind, "wait",
+        "spin", "bytes", (json_int_t)(subject->bare ? CACHE_LINE_BYTES : stream.bytes), "rounds"));
+    if (scenario->metric != METRIC_RATE)
+        json_object_set_new(row->result, "round_trip",
+                            json_string(scenario->metric == METRIC_HALF_TRIP ? "half" : "whole"));
+    if (!is_call(stream.kind))
+        json_object_update_new(row->result, json_pack("{si sb}", "depth", (int)stream.depth,
+                                                      "lossless", stream.lossless));
     if (stream.kind == MESSAGE_FRAME && !subject->bare)
         json_object_update_new(row->result, json_pack("{si si}", "width", (int)stream.width,
                                                       "height", (int)stream.height));
@@ -56,7 +67,7 @@ static void play_turn(struct row *row)
 
     double *samples = row->samples + row->sample_count;
     size_t count = 1;
-    if (stage->scenario->metric == METRIC_LATENCY) {
+    if (stage->scenario->metric != METRIC_RATE) {
         count = record->count;
         memcpy(samples, record->latency_ns, count * sizeof *samples);
     } else {
@@ -75,7 +86,7 @@ static void play_turn(struct row *row)
 
 static void close_row(struct row *row)
 {
-    if (row->team->stage->scenario->metric == METRIC_LATENCY)
+    if (row->team->stage->scenario->metric != METRIC_RATE)
         describe_latencies(row->samples, row->sample_count, row->result);
     else
         json_object_set_new(row->result, "msgs_per_s",
@@ -153,7 +164,7 @@ void run_scenario(const struct run *run, const struct scenario *scenario, json_t
                                   json_pack("{ss ss so?}", "scenario", scenario->name, "subject",
                                             subject->name, "reason",
                                             json_string(teams[i].skipped)));
-        for (size_t size = 0; !teams[i].skipped && size < teams[i].stage->size_count; size++)
+        for (size_t size = 0; !teams[i].skipped && size < teams[i].stage->shape_count; size++)
             rows[row_count++] = (struct row){.team = &teams[i], .size = size};
     }
     for (size_t i = 0; i < row_count; i++)

@@ -47,15 +47,15 @@ struct stream stage_stream(const struct scenario *scenario, const char *name, si
 {
     struct shape shape = scenario->shapes[size];
     struct stream stream = {
-        .kind = scenario->kind,
+        .kind = shape.kind,
         .width = shape.width,
         .height = shape.height,
-        .bytes = scenario->kind == MESSAGE_POSE ? POSE_BYTES
-                                                : (size_t)shape.width * shape.height * PIXEL_BYTES,
-        .depth = scenario->depth,
+        .bytes = shape.kind == MESSAGE_FRAME ? (size_t)shape.width * shape.height * PIXEL_BYTES
+                                             : POSE_BYTES,
+        .depth = is_call(shape.kind) ? 0 : scenario->depth,
         .lossless = scenario->lossless,
     };
-    snprintf(stream.name, sizeof stream.name, "%s-%zu", name, stream.bytes);
+    snprintf(stream.name, sizeof stream.name, "%s-%zu", name, size);
     return stream;
 }
 
@@ -70,17 +70,43 @@ static const struct stream *find_stream(const char *name, size_t size)
     return &streams[stream_count++];
 }
 
+/* Finds the streams of a role's ends; an end that it does not have gets none. */
+static struct ends find_ends(const struct role *role, size_t size)
+{
+    bool calls = is_call(stage->scenario->shapes[size].kind);
+    const char *out = calls ? role->calls : role->sends;
+    const char *in = calls ? role->serves : role->receives;
+    struct ends ends = {0};
+    ends.writer.stream = out ? find_stream(out, size) : NULL;
+    ends.reader.stream = in ? find_stream(in, size) : NULL;
+    return ends;
+}
+
+static void open_providing_end(struct ends *ends)
+{
+    if (ends->writer.stream && !is_call(ends->writer.stream->kind))
+        stage->subject->open_writer(&ends->writer);
+    if (ends->reader.stream && is_call(ends->reader.stream->kind))
+        stage->subject->open_server(&ends->reader);
+}
+
+static void open_connecting_end(struct ends *ends)
+{
+    if (ends->reader.stream && !is_call(ends->reader.stream->kind))
+        stage->subject->open_reader(&ends->reader);
+    if (ends->writer.stream && is_call(ends->writer.stream->kind))
+        stage->subject->open_client(&ends->writer);
+}
+
 static void open_ends(const struct role *role, struct ends ends[])
 {
-    for (size_t size = 0; role->sends && size < stage->size_count; size++) {
-        ends[size].writer.stream = find_stream(role->sends, size);
-        stage->subject->open_writer(&ends[size].writer);
+    for (size_t size = 0; size < stage->shape_count; size++) {
+        ends[size] = find_ends(role, size);
+        open_providing_end(&ends[size]);
     }
     pthread_barrier_wait(&stage->together);
-    for (size_t size = 0; role->receives && size < stage->size_count; size++) {
-        ends[size].reader.stream = find_stream(role->receives, size);
-        stage->subject->open_reader(&ends[size].reader);
-    }
+    for (size_t size = 0; size < stage->shape_count; size++)
+        open_connecting_end(&ends[size]);
 }
 
 static void play(const struct role *role, struct ends *ends, struct spent *played)
@@ -126,10 +152,12 @@ void stage_host(struct stage *own, const char *folder)
 {
     stage = own;
     const struct role *roles = stage->scenario->roles;
-    for (size_t size = 0; size < stage->size_count; size++)
+    for (size_t size = 0; size < stage->shape_count; size++)
         for (size_t i = 0; i < stage->role_count; i++)
-            if (roles[i].sends)
-                find_stream(roles[i].sends, size);
+            find_ends(&roles[i], size);
+    for (size_t i = 0; i < stream_count; i++)
+        if (is_call(streams[i].kind) && !stage->subject->open_server)
+            subject_skip("its adapter has no calls");
     stage->subject->prepare(stage->subject, streams, stream_count, folder);
 
     for (size_t i = 0; i < stage->role_count; i++) {

@@ -25,7 +25,7 @@ struct stage {
     const struct scenario *scenario;
     const struct subject *subject;
     const struct machine *machine;
-    size_t role_count, size_count;
+    size_t role_count, shape_count;
     /* The last worker to finish setting up, or a turn, writes a byte to this pipe. It hangs up
      * when the team is gone. */
     int done;

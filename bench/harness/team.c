@@ -50,10 +50,11 @@ static struct stage *make_stage(const struct scenario *scenario, const struct su
     stage->machine = machine;
     while (stage->role_count < MAX_ROLES && scenario->roles[stage->role_count].name)
         sem_init(&stage->go[stage->role_count++], true, 0);
-    do
-        stage->size_count++;
-    while (!subject->bare && stage->size_count < MAX_SHAPES &&
-           scenario->shapes[stage->size_count].width);
+    for (size_t i = 0; i < MAX_SHAPES && scenario->shapes[i].kind; i++) {
+        if (subject->bare && i > 0 && scenario->shapes[i].kind == scenario->shapes[i - 1].kind)
+            break;
+        stage->shape_count++;
+    }
 
     pthread_barrierattr_t shared;
     pthread_barrierattr_init(&shared);
@@ -123,7 +124,7 @@ struct team team_start(const struct scenario *scenario, const struct subject *su
     start_host(&team, folder);
     if (await_team(&team)) {
         place_workers(&team);
-        for (size_t size = 0; size < team.stage->size_count; size++)
+        for (size_t size = 0; size < team.stage->shape_count; size++)
             settle(&team, size);
         take_census(&team, &earlier);
     } else {
@@ -141,6 +142,7 @@ void team_play(struct team *team, size_t size)
     stage->lost = 0;
     stage->record.count = 0;
     stage->record.msgs_per_s = 0;
+    stage->record.late = false;
     for (size_t i = 0; i < stage->role_count; i++)
         sem_post(&stage->go[i]);
     if (!await_team(team))

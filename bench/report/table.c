@@ -60,10 +60,15 @@ void table_print_setting(const json_t *report)
 
 static void print_heading(const struct scenario *scenario, const json_t *result)
 {
-    printf("\n%s: %s\n%zu rounds, queue depth %u\n\n  %-14s %-5s %8s", scenario->name,
-           scenario->summary, json_array_size(json_object_get(result, "rounds")), scenario->depth,
-           "subject", "wait", "size");
-    if (scenario->metric == METRIC_LATENCY)
+    printf("\n%s: %s\n%zu rounds", scenario->name, scenario->summary,
+           json_array_size(json_object_get(result, "rounds")));
+    if (scenario->depth)
+        printf(", streams' queue depth %u", scenario->depth);
+    if (scenario->metric != METRIC_RATE)
+        printf("; times are %s",
+               text_is(result, "round_trip", "half") ? "half a round trip" : "a whole round trip");
+    printf("\n\n  %-14s %-8s %-5s %8s", "subject", "exchange", "wait", "size");
+    if (scenario->metric != METRIC_RATE)
         printf(" %8s %8s %8s %8s", "p50", "p99", "p99.9", "max");
     else
         printf(" %12s", "messages/s");
@@ -72,9 +77,9 @@ static void print_heading(const struct scenario *scenario, const json_t *result)
 
 static void print_result(const struct scenario *scenario, const json_t *result)
 {
-    printf("  %-14s %-5s %8s", text_at(result, "subject"), text_at(result, "wait"),
-           bytes_cell(number_at(result, "bytes")).text);
-    if (scenario->metric == METRIC_LATENCY)
+    printf("  %-14s %-8s %-5s %8s", text_at(result, "subject"), text_at(result, "exchange"),
+           text_at(result, "wait"), bytes_cell(number_at(result, "bytes")).text);
+    if (scenario->metric != METRIC_RATE)
         printf(" %8s %8s %8s %8s", time_cell(result, "p50_ns").text,
                time_cell(result, "p99_ns").text, time_cell(result, "p999_ns").text,
                time_cell(result, "max_ns").text);
@@ -109,7 +114,9 @@ void table_print_scenario(const json_t *report, const struct scenario *scenario)
 static struct cell against_cell(const json_t *target)
 {
     struct cell cell;
-    if (text_is(target, "against", text_at(target, "subject")))
+    if (json_object_get(target, "against_exchange"))
+        snprintf(cell.text, sizeof cell.text, "its own %s", text_at(target, "against_exchange"));
+    else if (text_is(target, "against", text_at(target, "subject")))
         snprintf(cell.text, sizeof cell.text, "%.20s / %.20s",
                  bytes_cell(number_at(target, "bytes")).text,
                  bytes_cell(number_at(target, "against_bytes")).text);
@@ -138,7 +145,7 @@ static void print_target(const json_t *target)
             snprintf(ratio.text + length, sizeof ratio.text - (size_t)length, ", %+.0f ns",
                      number_at(target, "excess_ns"));
     }
-    printf("  %-16s %-13s %-18s %-15s %-15s %-18s %s\n", text_at(target, "scenario"),
+    printf("  %-17s %-13s %-18s %-15s %-15s %-18s %s\n", text_at(target, "scenario"),
            text_at(target, "subject"), against_cell(target).text, ratio.text, spread.text,
            limit.text, verdict);
 }
@@ -149,7 +156,7 @@ void table_print_targets(const json_t *report)
     if (json_array_size(targets) == 0)
         return;
     printf("\nTargets: each ratio is the median over rounds, of p50 or of messages/s\n\n");
-    printf("  %-16s %-13s %-18s %-15s %-15s %s\n", "scenario", "subject", "against", "ratio",
+    printf("  %-17s %-13s %-18s %-15s %-15s %s\n", "scenario", "subject", "against", "ratio",
            "quartiles", "target");
     for (size_t i = 0; i < json_array_size(targets); i++)
         print_target(json_array_get(targets, i));

@@ -65,7 +65,8 @@ static struct comparison worst_pair(const struct scenario *scenario, const struc
         for (size_t j = 0; j < json_array_size(results); j++) {
             const json_t *ours = json_array_get(results, i), *theirs = json_array_get(results, j);
             if (i == j || !belongs(ours, scenario, subject) ||
-                !belongs(theirs, scenario, target->against ? target->against : subject))
+                !belongs(theirs, scenario, target->against ? target->against : subject) ||
+                true_at(ours, "reference") || true_at(theirs, "reference") != target->reference)
                 continue;
             struct comparison pair = compare(target, scenario->metric, ours, theirs);
             all_hold &= pair.holds;
@@ -95,6 +96,8 @@ static json_t *judge(const struct scenario *scenario, const struct target *targe
                                               json_object_get(worst.theirs, "bytes"), "ratio",
                                               worst.ratio, "quartiles", worst.lower_quartile,
                                               worst.upper_quartile, "holds", worst.holds));
+    if (target->reference)
+        json_object_set(verdict, "against_exchange", json_object_get(worst.theirs, "exchange"));
     if (target->slack_ns > 0)
         json_object_set_new(verdict, "excess_ns", json_real(worst.excess));
     return verdict;

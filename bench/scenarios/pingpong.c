@@ -39,26 +39,31 @@ static void pong(struct ends *ends, const struct turn *turn)
 
 const struct scenario pose_pingpong = {
     .name = "pose-pingpong",
-    .summary = "a PoseStamped there and back; times are half the round trip",
-    .kind = MESSAGE_POSE,
+    .summary = "a PoseStamped there and back",
+    .shapes = {{.kind = MESSAGE_POSE}},
     .depth = 256, /* the most that iceoryx allows */
     .roles = PING_AND_PONG,
     .warm_up = 500,
     .count = MAX_SAMPLES,
-    .metric = METRIC_LATENCY,
+    .metric = METRIC_HALF_TRIP,
     .targets = {{.against = "floor", .limit = 1.5, .slack_ns = 75},
                 {.against = "iceoryx", .limit = 0.2}},
 };
 
 const struct scenario depth_pingpong = {
     .name = "depth-pingpong",
-    .summary = "a 32FC1 Image there and back; times are half the round trip",
-    .kind = MESSAGE_FRAME,
-    .shapes = {{32, 32}, {64, 64}, {128, 128}, {256, 256}, {640, 480}, {1024, 1024}, {2048, 2048}},
+    .summary = "a 32FC1 Image there and back",
+    .shapes = {{MESSAGE_FRAME, 32, 32},
+               {MESSAGE_FRAME, 64, 64},
+               {MESSAGE_FRAME, 128, 128},
+               {MESSAGE_FRAME, 256, 256},
+               {MESSAGE_FRAME, 640, 480},
+               {MESSAGE_FRAME, 1024, 1024},
+               {MESSAGE_FRAME, 2048, 2048}},
     .depth = 4,
     .roles = PING_AND_PONG,
     .warm_up = 100,
     .count = 500,
-    .metric = METRIC_LATENCY,
+    .metric = METRIC_HALF_TRIP,
     .targets = {{.limit = 1.25}},
 };

@@ -4,6 +4,8 @@
 
 #include "bench/subjects/subject.h"
 
+#include <stdatomic.h>
+
 enum {
     MAX_ROLES = 2,
     MAX_SHAPES = 8,
@@ -16,41 +18,50 @@ struct record {
     double msgs_per_s;
     size_t count;
     double latency_ns[MAX_SAMPLES];
+    /* Tells a role that reads no clock that the deadline has passed. In a cache line of its own. */
+    _Alignas(128) atomic_bool late;
 };
 
-/* One worker's ends for one size of message. They last from turn to turn. */
+/* One worker's ends for one shape. They last from turn to turn. */
 struct ends {
     struct writer writer;
     struct reader reader;
     uint64_t sent, received, lost;
 };
 
-/* One subject's go at one size, within a round. */
+/* One subject's go at one shape, within a round. */
 struct turn {
     unsigned warm_up, count; /* messages */
     int64_t deadline;        /* a starved turn ends here, with fewer messages */
     struct record *record;
 };
 
-/* One worker process. It sends on and receives from the streams of these names, if any. */
+/* One worker process. It sends on and receives from the streams of these names, if any; where the
+ * shape is a call, it calls or serves instead. */
 struct role {
     const char *name;
     const char *sends, *receives;
+    const char *calls, *serves;
     void (*play)(struct ends *ends, const struct turn *turn);
 };
 
+/* What is exchanged. A subject has a row of results for each. */
 struct shape {
-    uint32_t width, height;
+    enum message_kind kind;
+    uint32_t width, height; /* of a frame */
 };
 
+/* Of times, a round's headline is the p50. */
 enum metric {
-    METRIC_LATENCY, /* a round's headline is its p50 */
+    METRIC_HALF_TRIP,
+    METRIC_ROUND_TRIP,
     METRIC_RATE
 };
 
 /* A limit on a ridl subject's headline over another's: at most for latency, at least for rate. */
 struct target {
     const char *against; /* a subject; NULL: its own, between any two sizes */
+    bool reference;      /* against its own reference instead */
     double limit;
     double slack_ns; /* being no more than this much slower is enough too */
 };
@@ -58,8 +69,9 @@ struct target {
 /* Each list ends at its first entry of zeros. */
 struct scenario {
     const char *name, *summary;
-    enum message_kind kind;
-    struct shape shapes[MAX_SHAPES]; /* of frames, by rising size */
+    /* Frames come by rising size. A shape of another kind than the first is a reference: it is
+     * there to be compared with, within each round. */
+    struct shape shapes[MAX_SHAPES];
     uint32_t depth;
     bool lossless;
     struct role roles[MAX_ROLES];
@@ -68,7 +80,8 @@ struct scenario {
     struct target targets[MAX_TARGETS];
 };
 
-extern const struct scenario pose_pingpong, depth_pingpong, pose_throughput;
+extern const struct scenario pose_pingpong, depth_pingpong, pose_throughput, query_roundtrip,
+    command_roundtrip;
 
 /* A message's number is twice its place in the stream, plus one if it is the turn's last. */
 static inline void send_next(struct ends *ends, bool last)

@@ -33,7 +33,7 @@ static void sink(struct ends *ends, const struct turn *turn)
 const struct scenario pose_throughput = {
     .name = "pose-throughput",
     .summary = "PoseStamped messages as fast as one lossless reader takes them",
-    .kind = MESSAGE_POSE,
+    .shapes = {{.kind = MESSAGE_POSE}},
     .depth = 256, /* the most that iceoryx allows */
     .lossless = true,
     .roles = {{.name = "source", .sends = "poses", .play = source},

@@ -1,6 +1,6 @@
 /* What the hardware allows: a message is one store to a cache line that the reader polls. Nothing
  * is loaned, filled or checked. A lossless stream is a ring of such lines, as deep as any other
- * subject's queue. */
+ * subject's queue. Each message of a call has a line of its own. */
 #include "bench/harness/process.h"
 #include "bench/subjects/subject.h"
 
@@ -10,7 +10,9 @@
  * another now and then: no run gets a lucky or an unlucky one. */
 enum {
     LINES_VISITED = 31 /* with `taken`, one page */,
-    MESSAGES_PER_LINE = 2048
+    MESSAGES_PER_LINE = 2048,
+    MOST_ANSWERS = 3, /* an acceptance, progress and a result */
+    LANES_PER_STREAM = 1 + MOST_ANSWERS
 };
 
 /* Two lines apart, because processors fetch lines in pairs. */
@@ -94,29 +96,68 @@ static uint64_t receive_ring(struct reader *reader)
     return number;
 }
 
+static size_t answer_count(const struct stream *stream)
+{
+    return stream->kind == MESSAGE_COMMAND ? MOST_ANSWERS : 1;
+}
+
+static void call(struct writer *client, uint64_t number)
+{
+    struct lane *answers = (struct lane *)client->port + 1;
+    send_line(client, number);
+    for (size_t i = 0; i < answer_count(client->stream); i++)
+        await_next(&answers[i], current_line(&answers[i]));
+}
+
+static uint64_t serve(struct reader *server)
+{
+    struct lane *answers = (struct lane *)server->port + 1;
+    uint64_t number = receive_line(server);
+    for (size_t i = 0; i < answer_count(server->stream); i++)
+        store(current_line(&answers[i]), number);
+    return number;
+}
+
 static void prepare(const struct subject *subject, const struct stream *streams, size_t count,
                     const char *folder)
 {
     (void)subject, (void)folder;
     first_stream = streams;
-    lanes = allocate(count, sizeof *lanes);
-    for (size_t i = 0; i < count; i++) {
-        size_t length = streams[i].lossless ? streams[i].depth : LINES_VISITED;
+    lanes = allocate(count * LANES_PER_STREAM, sizeof *lanes);
+    for (size_t i = 0; i < count * LANES_PER_STREAM; i++) {
+        const struct stream *stream = &streams[i / LANES_PER_STREAM];
+        size_t length = stream->lossless ? stream->depth : LINES_VISITED;
         struct line *lines = allocate_shared((1 + length) * sizeof *lines);
         lanes[i] = (struct lane){.taken = lines, .ring = lines + 1, .mask = length - 1};
     }
 }
 
+/* The lanes after it carry the answers to calls. */
+static struct lane *lane_of(const struct stream *stream)
+{
+    return &lanes[(stream - first_stream) * LANES_PER_STREAM];
+}
+
 static void open_writer(struct writer *writer)
 {
-    writer->port = &lanes[writer->stream - first_stream];
+    writer->port = lane_of(writer->stream);
     writer->send = writer->stream->lossless ? send_ring : send_line;
 }
 
 static void open_reader(struct reader *reader)
 {
-    reader->port = &lanes[reader->stream - first_stream];
+    reader->port = lane_of(reader->stream);
     reader->receive = reader->stream->lossless ? receive_ring : receive_line;
+}
+
+static void open_server(struct reader *server)
+{
+    *server = (struct reader){serve, lane_of(server->stream), server->stream};
+}
+
+static void open_client(struct writer *client)
+{
+    *client = (struct writer){call, lane_of(client->stream), client->stream};
 }
 
 const struct subject floor_subject = {
@@ -128,4 +169,6 @@ const struct subject floor_subject = {
     .prepare = prepare,
     .open_writer = open_writer,
     .open_reader = open_reader,
+    .open_server = open_server,
+    .open_client = open_client,
 };

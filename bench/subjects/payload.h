@@ -82,6 +82,23 @@ static inline void payload_require(bool holds, const char *what)
         subject_fail("a message arrived corrupted: %s is wrong", what);
 }
 
+enum answer {
+    ANSWER_PROGRESS = 1,
+    ANSWER_RESULT /* or a query's response */
+};
+
+/* Unlike that of any request, or of any other answer. */
+static inline uint64_t answer_number(uint64_t request, enum answer answer)
+{
+    return request | (uint64_t)answer << 48;
+}
+
+static inline void answer_check(uint64_t number, uint64_t request, enum answer answer)
+{
+    if (number != answer_number(request, answer))
+        subject_fail("a call was given the wrong answer");
+}
+
 static inline double pose_value(uint64_t number, int field)
 {
     return (double)(int64_t)number + field;

@@ -1,5 +1,5 @@
-/* ridl on one of its transports, through the code generated for two contracts of the catalog. */
-#include "bench/subjects/payload.h"
+/* ridl on one of its transports, through generated code. Its streams are of the catalog. */
+#include "bench/subjects/ridl_common.h"
 
 #include "robonix/hal/localization/pose.h"
 #include "robonix/prm/camera/depth.h"
@@ -13,21 +13,13 @@ enum {
     NODE_NAME_SIZE = 64
 };
 
-static const char *transport;
+const char *own_transport;
 
-static void require(ridl_status status)
-{
-    if (status != RIDL_OK)
-        subject_fail("%s: %s", ridl_status_name(status), ridl_last_error());
-}
-
-/* Publishing fails if a string or the pixels did not fit, so only its status needs a look. */
 static void send_pose(struct writer *writer, uint64_t number)
 {
     geometry_msgs_PoseStamped *pose;
     require(hal_localization_pose_loan(writer->port, 0, &pose));
-    ridl_set_string(pose, &pose->header.frame_id, POSE_FRAME_ID);
-    POSE_WRITE(pose, number);
+    write_pose(pose, number);
     require(hal_localization_pose_publish(writer->port, pose));
 }
 
@@ -35,12 +27,12 @@ static uint64_t receive_pose(struct reader *reader)
 {
     const geometry_msgs_PoseStamped *pose;
     require(hal_localization_pose_take(reader->port, RIDL_FOREVER, &pose));
-    uint64_t number = STAMP_NUMBER(pose);
-    POSE_CHECK(pose, number, ridl_string(pose, &pose->header.frame_id));
+    uint64_t number = check_pose(pose);
     require(hal_localization_pose_release(reader->port, pose));
     return number;
 }
 
+/* Publishing fails if a string or the pixels did not fit, so only its status needs a look. */
 static void send_frame(struct writer *writer, uint64_t number)
 {
     const struct stream *stream = writer->stream;
@@ -75,11 +67,10 @@ static void prepare(const struct subject *subject, const struct stream *streams,
     for (size_t i = 0; i < sizeof inherited / sizeof *inherited; i++)
         unsetenv(inherited[i]);
     setenv("RIDL_DIR", folder, true);
-    transport = subject->name + strlen(NAME_PREFIX);
+    own_transport = subject->name + strlen(NAME_PREFIX);
 }
 
-/* A node provides a contract once, so each end of each stream has a node of its own. */
-static ridl_node *open_node(const struct stream *stream, const char *suffix)
+ridl_node *open_node(const struct stream *stream, const char *suffix)
 {
     char name[NODE_NAME_SIZE];
     snprintf(name, sizeof name, "%s%s", stream->name, suffix);
@@ -90,8 +81,21 @@ static ridl_node *open_node(const struct stream *stream, const char *suffix)
 
 static void require_transport(const void *endpoint)
 {
-    if (strcmp(ridl_transport(endpoint), transport) != 0)
+    if (strcmp(ridl_transport(endpoint), own_transport) != 0)
         subject_fail("it runs on \"%s\" instead", ridl_transport(endpoint));
+}
+
+void require_available(ridl_status status)
+{
+    if (status == RIDL_UNAVAILABLE)
+        subject_skip("%s", ridl_last_error());
+    require(status);
+}
+
+void require_linked(void *endpoint)
+{
+    require(ridl_wait_for_peers(endpoint, 1, RIDL_FOREVER));
+    require_transport(endpoint);
 }
 
 /* The default, except for frames, where its unused slots would take gigabytes over the sweep. */
@@ -104,7 +108,7 @@ static void open_writer(struct writer *writer)
 {
     const struct stream *stream = writer->stream;
     ridl_node *node = open_node(stream, "");
-    const ridl_publisher_options options = {.transport = transport,
+    const ridl_publisher_options options = {.transport = own_transport,
                                             .wait = RIDL_WAIT_SPIN,
                                             .depth = stream->depth,
                                             .max_loans = most_in_hand(stream),
@@ -119,9 +123,7 @@ static void open_writer(struct writer *writer)
         status = prm_camera_depth_provide(node, &options, &publisher);
         *writer = (struct writer){send_frame, publisher, stream};
     }
-    if (status == RIDL_UNAVAILABLE)
-        subject_skip("%s", ridl_last_error());
-    require(status);
+    require_available(status);
     require_transport(writer->port);
 }
 
@@ -129,7 +131,7 @@ static void open_reader(struct reader *reader)
 {
     const struct stream *stream = reader->stream;
     ridl_node *node = open_node(stream, ".reader");
-    const ridl_subscriber_options options = {.transport = transport,
+    const ridl_subscriber_options options = {.transport = own_transport,
                                              .wait = RIDL_WAIT_SPIN,
                                              .lossless = stream->lossless,
                                              .depth = stream->depth,
@@ -143,8 +145,7 @@ static void open_reader(struct reader *reader)
         require(prm_camera_depth_connect(node, stream->name, &options, &subscriber));
         *reader = (struct reader){receive_frame, subscriber, stream};
     }
-    require(ridl_wait_for_peers(reader->port, 1, RIDL_FOREVER));
-    require_transport(reader->port);
+    require_linked(reader->port);
 }
 
 #define RIDL_SUBJECT(transport_name)                                                               \
@@ -152,6 +153,7 @@ static void open_reader(struct reader *reader)
         .name = NAME_PREFIX transport_name, .version = RIDL_VERSION, .build = BENCH_BUILD,         \
         .settings = "generated code; wait spin; for frames, max_loans and max_holds 1",            \
         .prepare = prepare, .open_writer = open_writer, .open_reader = open_reader,                \
+        .open_server = open_ridl_server, .open_client = open_ridl_client,                          \
     }
 
 const struct subject ridl_iceoryx_subject = RIDL_SUBJECT("iceoryx");

@@ -11,32 +11,41 @@
 #include <stdint.h>
 
 enum message_kind {
-    MESSAGE_POSE,
-    MESSAGE_FRAME
+    MESSAGE_POSE = 1,
+    MESSAGE_FRAME,
+    MESSAGE_QUERY,  /* a request and its response; both are poses */
+    MESSAGE_COMMAND /* a goal, its acceptance, one progress and the result; each is a pose */
 };
 
-/* One-way traffic of one kind and size. Its writer needs one loan at a time, its reader one hold.
- */
+static inline bool is_call(enum message_kind kind)
+{
+    return kind == MESSAGE_QUERY || kind == MESSAGE_COMMAND;
+}
+
+/* Traffic of one kind and size. Its writer needs one loan at a time, its reader one hold. In a
+ * stream of calls the writer is the client, the reader is the server, and one call is in flight. */
 struct stream {
     char name[40]; /* unique in its team: letters, digits and `-` */
     enum message_kind kind;
     uint32_t width, height; /* of a frame */
     size_t bytes;           /* a pose, or a frame's pixels */
-    uint32_t depth;         /* of the reader's queue; a power of two */
+    uint32_t depth;         /* of the reader's queue; a power of two. 0 for calls */
     bool lossless;          /* a full queue holds the writer up, and does not drop its oldest */
 };
 
 /* `send` and `receive` are the harness's only calls for a message. They are chosen when a stream
  * is opened, so that they need not test what it carries. Both spin if they must wait. */
 struct writer {
-    /* Loans a message, writes `number` into it as payload.h says, and publishes it. */
+    /* Loans a message, writes `number` into it as payload.h says, and publishes it. A client
+     * then awaits and checks every answer. */
     void (*send)(struct writer *writer, uint64_t number);
     void *port; /* the adapter's */
     const struct stream *stream;
 };
 
 struct reader {
-    /* Takes a message, checks it as payload.h says, releases it and gives its number. */
+    /* Takes a message, checks it as payload.h says, releases it and gives its number. A server
+     * first sends every answer. */
     uint64_t (*receive)(struct reader *reader);
     void *port;
     const struct stream *stream;
@@ -45,7 +54,7 @@ struct reader {
 struct subject {
     const char *name;
     const char *version, *build, *settings; /* for the report */
-    bool bare;                              /* carries only the number, so it runs at one size */
+    bool bare; /* carries only the number, so it runs each kind at one size */
 
     /* Readies the host: daemons, namespaces, environment, shared memory. The workers inherit it
      * all, `streams` too, which come by rising size. `folder` is empty, and is removed afterwards.
@@ -55,6 +64,9 @@ struct subject {
     void (*open_writer)(struct writer *writer);
     /* Runs once every writer is open. Blocks until the next message sent is sure to arrive. */
     void (*open_reader)(struct reader *reader);
+    /* As those two, for calls; the server is opened first. NULL in a subject that has none. */
+    void (*open_server)(struct reader *server);
+    void (*open_client)(struct writer *client);
 };
 
 /* Ends the run with this reason. For hosts and workers. */

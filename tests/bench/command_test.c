@@ -90,13 +90,14 @@ static void load_report(void)
     cr_assert_not_null(report);
 }
 
-static const json_t *find_result(const char *scenario, const char *subject, double bytes)
+static const json_t *find_result(const char *scenario, const char *subject, double bytes,
+                                 bool reference)
 {
     const json_t *results = json_object_get(report, "results");
     for (size_t i = 0; i < json_array_size(results); i++) {
         const json_t *result = json_array_get(results, i);
         if (text_is(result, "scenario", scenario) && text_is(result, "subject", subject) &&
-            number_at(result, "bytes") == bytes)
+            number_at(result, "bytes") == bytes && true_at(result, "reference") == reference)
             return result;
     }
     cr_assert_fail("no %s for %s at %.0f bytes in: %s", scenario, subject, bytes, output);
@@ -116,17 +117,18 @@ static void need_two_cpus(void)
         cr_skip_test("only one CPU is usable");
 }
 
-static void expect_sound_result(const char *scenario, const char *subject, double bytes,
-                                size_t daemons)
+static void expect_sound(const json_t *result, size_t daemons)
 {
-    const json_t *result = find_result(scenario, subject, bytes);
+    const char *scenario = text_at(result, "scenario"), *subject = text_at(result, "subject");
     cr_expect(text_is(result, "wait", "spin"));
     cr_expect(json_is_integer(json_object_get(result, "lost")) && number_at(result, "lost") == 0);
     cr_expect_geq(round_count(result), 5);
-    cr_expect_eq(round_count(result), round_count(find_result(scenario, "floor", 64)));
+    cr_expect_eq(round_count(result), round_count(find_result(scenario, "floor", 64, false)));
     if (strcmp(scenario, "pose-throughput") == 0) {
         cr_expect_gt(number_at(result, "msgs_per_s"), 0);
     } else {
+        cr_expect_str_eq(text_at(result, "round_trip"),
+                         strstr(scenario, "pingpong") ? "half" : "whole");
         cr_expect_gt(number_at(result, "p50_ns"), 0);
         cr_expect_geq(number_at(result, "p99_ns"), number_at(result, "p50_ns"));
         cr_expect_geq(number_at(result, "max_ns"), number_at(result, "p99_ns"));
@@ -136,6 +138,28 @@ static void expect_sound_result(const char *scenario, const char *subject, doubl
     cr_expect_eq(number_at(result, "daemon_memory_bytes") > 0, daemons > 0);
     cr_expect_geq(json_array_size(json_object_get(result, "processes")), 2 + daemons, "%s",
                   subject);
+}
+
+static void expect_sound_result(const char *scenario, const char *subject, double bytes,
+                                size_t daemons)
+{
+    expect_sound(find_result(scenario, subject, bytes, false), daemons);
+}
+
+static void expect_sound_calls(const char *subject, double bytes, size_t daemons)
+{
+    static const struct {
+        const char *scenario, *exchange;
+        bool reference;
+    } rows[] = {{"query-roundtrip", "query", false},
+                {"query-roundtrip", "pose", true},
+                {"command-roundtrip", "command", false},
+                {"command-roundtrip", "query", true}};
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+        const json_t *result = find_result(rows[i].scenario, subject, bytes, rows[i].reference);
+        cr_expect_str_eq(text_at(result, "exchange"), rows[i].exchange);
+        expect_sound(result, daemons);
+    }
 }
 
 static void expect_sound_subject(const char *subject, size_t daemons)
@@ -168,19 +192,31 @@ Test(command, a_quick_run_reports_every_scenario_and_subject)
     const json_t *machine = json_object_get(report, "machine");
     cr_expect_eq(json_array_size(json_object_get(machine, "pinning")), 2);
     cr_expect(json_is_false(json_object_get(machine, "fifo")));
-    cr_expect_eq(json_array_size(json_object_get(report, "skipped")), 0, "%s", output);
+    const json_t *skipped = json_object_get(report, "skipped");
+    cr_expect_eq(json_array_size(skipped), 2, "%s", output);
+    for (size_t i = 0; i < json_array_size(skipped); i++) {
+        cr_expect_str_eq(text_at(json_array_get(skipped, i), "subject"), "iceoryx");
+        cr_expect_str_eq(text_at(json_array_get(skipped, i), "reason"), "its adapter has no calls");
+    }
     expect_sound_result("pose-pingpong", "floor", 64, 0);
     expect_sound_subject("iceoryx", 1);
     expect_sound_subject("ridl/iceoryx", 3);
     expect_sound_subject("ridl/shm", 1);
+    expect_sound_calls("floor", 64, 0);
+    expect_sound_calls("ridl/iceoryx", 80, 3);
+    expect_sound_calls("ridl/shm", 80, 1);
     const json_t *targets = json_object_get(report, "targets");
-    cr_expect_eq(json_array_size(targets), 8);
+    cr_expect_eq(json_array_size(targets), 12);
     for (size_t i = 0; i < json_array_size(targets); i++) {
         const json_t *target = json_array_get(targets, i);
         cr_expect_gt(number_at(target, "ratio"), 0);
         cr_expect(json_is_boolean(json_object_get(target, "holds")));
     }
-    cr_expect(strstr(output, "<= 1.5x or +75 ns"), "%s", output);
+    static const char *const words[] = {"<= 1.5x or +75 ns", "its own pose", "its own query",
+                                        "times are half a round trip",
+                                        "times are a whole round trip"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        cr_expect(strstr(output, words[i]), "no \"%s\" in: %s", words[i], output);
 }
 
 Test(command, a_robots_own_settings_do_not_reach_the_subjects)
@@ -221,13 +257,23 @@ Test(command, a_corrupted_payload_fails_the_run)
     expect_nothing_left();
 }
 
+Test(command, a_corrupted_request_or_another_calls_answer_fails_the_run)
+{
+    need_two_cpus();
+    expect_run(FAULTY "--scenario query-roundtrip --subject wrong-position", 1,
+               "position.z is wrong");
+    expect_run(FAULTY "--scenario query-roundtrip --subject wrong-answer", 1, "the wrong answer");
+    expect_run(FAULTY "--scenario command-roundtrip --subject wrong-answer", 1, "the wrong answer");
+    expect_nothing_left();
+}
+
 Test(command, loss_is_counted_exactly)
 {
     need_two_cpus();
     expect_run(FAULTY "--scenario pose-throughput --subject drops --json out.json", 0, "drops");
     load_report();
     /* One in a thousand. A starved turn is cut short, so the count comes from what arrived. */
-    const json_t *result = find_result("pose-throughput", "drops", 80);
+    const json_t *result = find_result("pose-throughput", "drops", 80, false);
     double lost = number_at(result, "lost"), sent = number_at(result, "received") + lost;
     cr_expect_gt(lost, 0);
     cr_expect_float_eq(lost, sent / 1000, 1);

@@ -11,6 +11,7 @@ enum fault {
     WRONG_POSITION,
     WRONG_PIXEL,
     WRONG_STRING,
+    WRONG_ANSWER,
     DROPS,
     REPEATS,
     DIES,
@@ -32,6 +33,7 @@ static struct subject faulty[FAULT_COUNT];
 static enum fault fault;
 static const struct stream *first_stream;
 static int (*pipes)[2];
+static int answers[2]; /* to the one call that is in flight */
 
 static void spoil(void *message, const struct stream *stream)
 {
@@ -53,10 +55,10 @@ static void send_message(struct writer *writer, uint64_t number)
         return;
     if (fault == REPEATS && place == FAULTY_PLACE)
         number -= 2;
-    if (writer->stream->kind == MESSAGE_POSE)
-        plain_pose_write(end->message, number);
-    else
+    if (writer->stream->kind == MESSAGE_FRAME)
         plain_frame_write(end->message, writer->stream, number);
+    else
+        plain_pose_write(end->message, number);
     if (place == FAULTY_PLACE)
         spoil(end->message, writer->stream);
     fwrite(end->message, plain_size(writer->stream), 1, end->file);
@@ -69,8 +71,37 @@ static uint64_t receive_message(struct reader *reader)
     const struct end *end = reader->port;
     if (fread(end->message, plain_size(reader->stream), 1, end->file) != 1)
         subject_fail("the pipe broke");
-    return reader->stream->kind == MESSAGE_POSE ? plain_pose_check(end->message)
-                                                : plain_frame_check(end->message, reader->stream);
+    return reader->stream->kind == MESSAGE_FRAME ? plain_frame_check(end->message, reader->stream)
+                                                 : plain_pose_check(end->message);
+}
+
+static size_t first_answer(const struct stream *stream)
+{
+    return stream->kind == MESSAGE_COMMAND ? ANSWER_PROGRESS : ANSWER_RESULT;
+}
+
+static void call(struct writer *client, uint64_t number)
+{
+    send_message(client, number);
+    for (size_t answer = first_answer(client->stream); answer <= ANSWER_RESULT; answer++) {
+        struct plain_pose pose;
+        if (read(answers[0], &pose, sizeof pose) != sizeof pose)
+            subject_fail("the pipe broke");
+        answer_check(plain_pose_check(&pose), number, (enum answer)answer);
+    }
+}
+
+static uint64_t serve(struct reader *server)
+{
+    uint64_t number = receive_message(server);
+    uint64_t answered = fault == WRONG_ANSWER && number >> 1 == FAULTY_PLACE ? number - 2 : number;
+    for (size_t answer = first_answer(server->stream); answer <= ANSWER_RESULT; answer++) {
+        struct plain_pose pose = {0};
+        plain_pose_write(&pose, answer_number(answered, (enum answer)answer));
+        if (write(answers[1], &pose, sizeof pose) != sizeof pose)
+            subject_fail("the pipe broke");
+    }
+    return number;
 }
 
 static void prepare(const struct subject *subject, const struct stream *streams, size_t count,
@@ -80,6 +111,8 @@ static void prepare(const struct subject *subject, const struct stream *streams,
     fault = (enum fault)(subject - faulty);
     if (fault == ABSENT)
         subject_skip("it is not at home");
+    if (pipe(answers) != 0)
+        subject_fail("no pipe");
     first_stream = streams;
     pipes = allocate(count, sizeof *pipes);
     for (size_t i = 0; i < count; i++)
@@ -98,19 +131,20 @@ static struct end *open_end(const struct stream *stream, bool writes)
 static void open_writer(struct writer *writer)
 {
     writer->port = open_end(writer->stream, true);
-    writer->send = send_message;
+    writer->send = is_call(writer->stream->kind) ? call : send_message;
 }
 
 static void open_reader(struct reader *reader)
 {
     reader->port = open_end(reader->stream, false);
-    reader->receive = receive_message;
+    reader->receive = is_call(reader->stream->kind) ? serve : receive_message;
 }
 
 int main(int argc, char **argv)
 {
-    static const char *const names[FAULT_COUNT] = {
-        "wrong-position", "wrong-pixel", "wrong-string", "drops", "repeats", "dies", "absent"};
+    static const char *const names[FAULT_COUNT] = {"wrong-position", "wrong-pixel", "wrong-string",
+                                                   "wrong-answer",   "drops",       "repeats",
+                                                   "dies",           "absent"};
     const struct subject *subjects[1 + FAULT_COUNT] = {&floor_subject};
     for (size_t i = 0; i < FAULT_COUNT; i++) {
         faulty[i] = (struct subject){.name = names[i],
@@ -119,7 +153,9 @@ int main(int argc, char **argv)
                                      .settings = "pipes",
                                      .prepare = prepare,
                                      .open_writer = open_writer,
-                                     .open_reader = open_reader};
+                                     .open_reader = open_reader,
+                                     .open_server = open_reader,
+                                     .open_client = open_writer};
         subjects[1 + i] = &faulty[i];
     }
     return bench_command(argc, argv, subjects, 1 + FAULT_COUNT);

@@ -139,6 +139,25 @@ Test(targets, flatness_is_between_the_two_sizes_furthest_apart)
     cr_expect_eq(json_array_size(json_object_get(report, "targets")), 1);
 }
 
+Test(targets, a_call_is_divided_by_its_own_reference_of_the_same_rounds)
+{
+    add_result(&pose_pingpong, "ridl/shm", 80, "[1, 1, 1]");
+    json_object_set_new(add_result(&query_roundtrip, "floor", 64, "[2, 2, 2]"), "reference",
+                        json_true());
+    add_result(&query_roundtrip, "ridl/shm", 80, "[110, 600, 700]");
+    json_t *pose = add_result(&query_roundtrip, "ridl/shm", 80, "[100, 500, 100]");
+    json_object_update_new(pose, json_pack("{sb ss}", "reference", true, "exchange", "pose"));
+    const json_t *target = judged(&query_roundtrip, "ridl/shm");
+    expect_verdict(target, 1.2, true);
+    cr_expect_str_eq(text_at(target, "against_exchange"), "pose");
+
+    /* Only the call is judged, even where the reference is the slower. */
+    json_object_set_new(pose, "rounds", json_pack("[iii]", 220, 1200, 1400));
+    expect_verdict(judged(&query_roundtrip, "ridl/shm"), 0.5, true);
+    json_object_set_new(pose, "rounds", json_pack("[iii]", 100, 400, 100));
+    expect_verdict(judged(&query_roundtrip, "ridl/shm"), 1.5, false);
+}
+
 Test(targets, a_peer_that_did_not_run_gives_no_verdict)
 {
     add_result(&pose_pingpong, "iceoryx", 80, "[1000]");
