@@ -1,7 +1,7 @@
 /* The test plays a faulty camera to the real consumer. */
 #include "robonix/prm/camera/depth.h"
 
-#include "examples/support/latency.h"
+#include "examples/demo/support/latency.h"
 #include "tests/examples/program.h"
 #include "tests/support/checks.h"
 #include "tests/support/domain.h"

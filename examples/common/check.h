@@ -1,5 +1,5 @@
-#ifndef EXAMPLES_SUPPORT_CHECK_H
-#define EXAMPLES_SUPPORT_CHECK_H
+#ifndef EXAMPLES_COMMON_CHECK_H
+#define EXAMPLES_COMMON_CHECK_H
 
 #include <ridl/status.h>
 

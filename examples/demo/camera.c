@@ -3,7 +3,7 @@
 #include "robonix/prm/camera/depth.h"
 #include "robonix/prm/camera/depth_raw.h"
 
-#include "support/check.h"
+#include "examples/common/check.h"
 #include "support/frames.h"
 #include "support/options.h"
 #include "support/pace.h"

@@ -1,6 +1,6 @@
 /* What arrived on one stream: how much, how fast and how late. It starts as zeros and a name. */
-#ifndef EXAMPLES_SUPPORT_TALLY_H
-#define EXAMPLES_SUPPORT_TALLY_H
+#ifndef EXAMPLES_DEMO_SUPPORT_TALLY_H
+#define EXAMPLES_DEMO_SUPPORT_TALLY_H
 
 #include "latency.h"
 

@@ -1,7 +1,7 @@
 /* A localizer: a robot drives in a circle and publishes its pose at 1 kHz. */
 #include "robonix/hal/localization/pose.h"
 
-#include "support/check.h"
+#include "examples/common/check.h"
 #include "support/options.h"
 #include "support/pace.h"
 

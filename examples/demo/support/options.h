@@ -1,6 +1,6 @@
 /* The three programs' command lines. Parsing exits on --help, --version or a usage error. */
-#ifndef EXAMPLES_SUPPORT_OPTIONS_H
-#define EXAMPLES_SUPPORT_OPTIONS_H
+#ifndef EXAMPLES_DEMO_SUPPORT_OPTIONS_H
+#define EXAMPLES_DEMO_SUPPORT_OPTIONS_H
 
 #include <stdbool.h>
 #include <stdint.h>

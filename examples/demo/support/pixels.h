@@ -1,6 +1,6 @@
 /* What a stream of depth frames showed. It starts as zeros. */
-#ifndef EXAMPLES_SUPPORT_PIXELS_H
-#define EXAMPLES_SUPPORT_PIXELS_H
+#ifndef EXAMPLES_DEMO_SUPPORT_PIXELS_H
+#define EXAMPLES_DEMO_SUPPORT_PIXELS_H
 
 #include "sensor_msgs/msg/Image.h"
 

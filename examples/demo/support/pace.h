@@ -1,6 +1,6 @@
 /* A sensor's clock. Ticks keep to a fixed schedule, so a late one does not delay the rest. */
-#ifndef EXAMPLES_SUPPORT_PACE_H
-#define EXAMPLES_SUPPORT_PACE_H
+#ifndef EXAMPLES_DEMO_SUPPORT_PACE_H
+#define EXAMPLES_DEMO_SUPPORT_PACE_H
 
 #include "builtin_interfaces/msg/Time.h"
 

@@ -1,6 +1,6 @@
 /* Percentiles of latency to within 1%, in memory that does not grow. It starts as zeros. */
-#ifndef EXAMPLES_SUPPORT_LATENCY_H
-#define EXAMPLES_SUPPORT_LATENCY_H
+#ifndef EXAMPLES_DEMO_SUPPORT_LATENCY_H
+#define EXAMPLES_DEMO_SUPPORT_LATENCY_H
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 /* Depth frames as RGB-D data sets keep them: a folder of 16-bit grey PNGs. A file or folder that
  * will not do ends the program, with its name and the reason. */
-#ifndef EXAMPLES_SUPPORT_FRAMES_H
-#define EXAMPLES_SUPPORT_FRAMES_H
+#ifndef EXAMPLES_DEMO_SUPPORT_FRAMES_H
+#define EXAMPLES_DEMO_SUPPORT_FRAMES_H
 
 #include <stddef.h>
 #include <stdint.h>
