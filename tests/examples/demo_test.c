@@ -85,8 +85,7 @@ Test(demo, ctrl_c_ends_everything_quietly)
 {
     start_in_order((struct order){{CONSUMER, CAMERA, POSE}}, "--seconds=1000");
     for (int role = ROLES - 1; role >= 0; role--) {
-        kill(programs[role].child.pid, SIGINT);
-        program_finish(&programs[role], 128 + SIGINT, "\n");
+        program_interrupt(&programs[role], 128 + SIGINT, "\n");
         cr_assert_str_eq(strchr(programs[role].output, '\n'), "\n");
     }
     test_domain_await_no_broker();

@@ -52,10 +52,15 @@ static bool read_more(struct program *program)
     return read(program->pipe, program->output + used, sizeof program->output - 1 - used) > 0;
 }
 
+void program_await(struct program *program, const char *words)
+{
+    while (!strstr(program->output, words))
+        cr_assert(read_more(program), "it ended before \"%s\": %s", words, program->output);
+}
+
 void program_await_ready(struct program *program)
 {
-    while (!strchr(program->output, '\n'))
-        cr_assert(read_more(program), "it ended early: %s", program->output);
+    program_await(program, "\n");
 }
 
 void assert_printed(const struct program *program, const char *words)
@@ -71,6 +76,12 @@ void program_finish(struct program *program, int status, const char *words)
     int actual = child_wait(program->child);
     cr_assert_eq(actual, status, "status %d, not %d:\n%s", actual, status, program->output);
     assert_printed(program, words);
+}
+
+void program_interrupt(struct program *program, int status, const char *words)
+{
+    kill(program->child.pid, SIGINT);
+    program_finish(program, status, words);
 }
 
 void programs_open(void)

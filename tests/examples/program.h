@@ -1,4 +1,4 @@
-/* Runs the demo's real programs, and keeps what they print. */
+/* Runs the examples' real programs, and keeps what they print. */
 #ifndef RIDL_TESTS_EXAMPLES_PROGRAM_H
 #define RIDL_TESTS_EXAMPLES_PROGRAM_H
 
@@ -18,6 +18,10 @@ void program_spawn(struct program *program, const char **argv);
 
 /* Returns once it has printed its first line, which says that it has joined its streams. */
 void program_await_ready(struct program *program);
+void program_await(struct program *program, const char *words);
+
+/* Presses Ctrl-C, and goes on as program_finish. */
+void program_interrupt(struct program *program, int status, const char *words);
 
 /* Waits for its end, and asserts its status and that it printed `words`. */
 void program_finish(struct program *program, int status, const char *words);
