@@ -15,11 +15,12 @@ enum {
 
 /* What one turn measured. Starts as zeros. One role writes it. */
 struct record {
+    /* Tells a role that reads no clock that the deadline has passed. */
+    _Alignas(128) atomic_bool late;
+    char gap[127]; /* so that polling it never meets a line that is being written */
     double msgs_per_s;
     size_t count;
     double latency_ns[MAX_SAMPLES];
-    /* Tells a role that reads no clock that the deadline has passed. In a cache line of its own. */
-    _Alignas(128) atomic_bool late;
 };
 
 /* One worker's ends for one shape. They last from turn to turn. */
