@@ -145,3 +145,16 @@ Test(calls, motion_cmd_reports_each_step_and_refuses_too_much_speed)
                   "accepted\nx 0.05 m\nx 0.10 m\nx 0.15 m\nx 0.20 m\nx 0.25 m\nresult: at rest\n");
     stop_server("at rest at x 0.25 m");
 }
+
+Test(calls, motion_cmd_outlives_a_client_that_dies)
+{
+    start_server("example-motion-cmd-server");
+    program_start(&client, "example-motion-cmd-client", "0");
+    program_await(&client, "accepted");
+    kill(client.child.pid, SIGKILL);
+    child_wait(client.child);
+    close(client.pipe);
+    program_start(&client, "example-motion-cmd-client", "0.2");
+    program_finish(&client, 0, "x 0.10 m\nresult: at rest");
+    stop_server("at rest at x 0.10 m");
+}
