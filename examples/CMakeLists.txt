@@ -3,6 +3,7 @@ add_subdirectory(demo)
 add_library(example-common STATIC common/arguments.c common/ctrl_c.c)
 target_link_libraries(example-common PUBLIC ridl::ridl m)
 add_custom_target(examples)
+add_dependencies(examples demo-camera demo-pose demo-consumer)
 
 # Builds each <folder>/<program>.c as example-<folder>-<program>.
 function(add_example folder)

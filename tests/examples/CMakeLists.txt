@@ -7,4 +7,4 @@ ridl_add_suite(examples-demo SOURCES program.c demo_test.c consumer_test.c frame
 
 ridl_add_suite(examples SOURCES program.c calls_test.c streams_test.c usage_test.c
                LIBRARIES navigate-contracts pairing-contracts velocity-contracts test_support
-               DEPENDS examples demo-camera demo-pose)
+               DEPENDS examples)
