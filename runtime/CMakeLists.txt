@@ -18,6 +18,13 @@ target_include_directories(ridl PUBLIC include ${PROJECT_SOURCE_DIR}/transport/i
 target_link_libraries(ridl PRIVATE ridl_protocol ridl_transport)
 # nodelete: its fork handlers and its control thread must outlive a dlclose.
 target_link_options(ridl PRIVATE LINKER:-z,nodelete)
+# A sample's path runs through many small files.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT ipo_works)
+if(ipo_works AND NOT RIDL_SANITIZE)
+  set_target_properties(ridl PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+endif()
+target_compile_options(ridl PRIVATE -fno-plt -fno-semantic-interposition)
 set_target_properties(ridl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 add_executable(ridld broker/clients.c broker/listener.c broker/main.c broker/matching.c

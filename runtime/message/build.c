@@ -39,7 +39,7 @@ static size_t alignment_for(const struct builder *builder, size_t size)
 {
     if (size < BULK_SIZE)
         return LARGEST_ITEM_ALIGNMENT;
-    return size >= builder->alignment ? builder->alignment : MESSAGE_BULK_ALIGNMENT;
+    return size >= builder->mould->alignment ? builder->mould->alignment : MESSAGE_BULK_ALIGNMENT;
 }
 
 void *build_sequence(struct builder *builder, const ridl_field *field, struct handle *handle,
@@ -94,9 +94,15 @@ ridl_status build_text(struct builder *builder, const ridl_field *field, struct 
 /* The field whose handle this is; NULL after builder_fail. */
 static const ridl_field *field_of(struct builder *builder, const void *handle, bool is_sequence)
 {
+    size_t offset = (uintptr_t)handle - (uintptr_t)builder->message;
+    if (offset < MOULD_TABLED_BYTES && offset % RIDL_HANDLE_ALIGNMENT == 0) {
+        const ridl_field *field = builder->mould->handle_fields[offset / RIDL_HANDLE_ALIGNMENT];
+        if (field && (field->shape == RIDL_SHAPE_SEQUENCE) == is_sequence)
+            return field;
+    }
     struct part part;
-    if (part_at(builder, handle, RIDL_HANDLE_SIZE, &part) && part.field &&
-        part.is_sequence == is_sequence && (is_sequence || is_text(part.field)))
+    if (part_at(builder, handle, RIDL_HANDLE_SIZE, &part) && part_is_handle(&part) &&
+        part.is_sequence == is_sequence)
         return part.field;
     builder_fail(builder, RIDL_INVALID, NULL, 0);
     return NULL;
@@ -119,12 +125,12 @@ static ridl_status set_text(void *message, void *handle, const void *text, size_
                       length == UP_TO_ZERO ? text_length(field, text) : length);
 }
 
-ridl_status ridl_set_string(void *message, ridl_str *handle, const char *text)
+HOT ridl_status ridl_set_string(void *message, ridl_str *handle, const char *text)
 {
     return set_text(message, handle, text, UP_TO_ZERO);
 }
 
-ridl_status ridl_set_string_n(void *message, ridl_str *handle, const char *text, size_t length)
+HOT ridl_status ridl_set_string_n(void *message, ridl_str *handle, const char *text, size_t length)
 {
     return set_text(message, handle, text, length == UP_TO_ZERO ? length - 1 : length);
 }
@@ -134,8 +140,8 @@ ridl_status ridl_set_wstring(void *message, ridl_wstr *handle, const char16_t *t
     return set_text(message, handle, text, UP_TO_ZERO);
 }
 
-static bool set_item_defaults(struct builder *builder, const ridl_field *field, char *items,
-                              size_t count)
+__attribute__((noinline)) static bool
+set_item_defaults(struct builder *builder, const ridl_field *field, char *items, size_t count)
 {
     const ridl_type *type = field->type;
     memset(items, 0, count * field->item_size);
@@ -151,7 +157,7 @@ static bool set_item_defaults(struct builder *builder, const ridl_field *field, 
     return true;
 }
 
-void *ridl_alloc_items(void *message, void *handle, size_t count)
+HOT void *ridl_alloc_items(void *message, void *handle, size_t count)
 {
     struct builder *builder = builder_of(message);
     const ridl_field *field = builder ? field_of(builder, handle, true) : NULL;

@@ -3,6 +3,7 @@
 #define RIDL_RUNTIME_MESSAGE_BUILDER_H
 
 #include "runtime/message/message.h"
+#include "transport/os/cpu.h"
 
 /* ridl_str, ridl_wstr and RIDL_SEQUENCE, without their const. */
 struct __attribute__((may_alias)) handle {
@@ -15,11 +16,11 @@ _Static_assert(sizeof(struct handle) == RIDL_HANDLE_SIZE && sizeof(ridl_str) == 
 
 struct builder {
     char *message;
-    const ridl_type *type;
+    const struct message_mould *mould;
     uint32_t room; /* as asked for */
-    uint16_t alignment;
-    uint16_t failure; /* the first; a ridl_status */
     uint32_t block_count;
+    ridl_status failure; /* the first */
+    /* Set only with a failure. */
     uint32_t failed_amount; /* the bytes that did not fit, or the length that was too high */
     uint32_t needed_room;
     const ridl_field *failed_field;
@@ -50,6 +51,11 @@ static inline bool is_text(const ridl_field *field)
     return field->item == RIDL_ITEM_STRING || field->item == RIDL_ITEM_WSTRING;
 }
 
+static inline bool part_is_handle(const struct part *part)
+{
+    return part->is_sequence || (part->field && is_text(part->field) && part->count == 1);
+}
+
 static inline bool items_have_handles(const ridl_field *field)
 {
     return is_text(field) || (field->type && field->type->flags & RIDL_TYPE_HAS_HANDLES);
@@ -64,11 +70,11 @@ static inline uint32_t items_in_place(const ridl_field *field)
 /* NULL, with the reason, unless `message` is on loan. */
 struct builder *builder_of(void *message);
 /* Records the failure, so that publishing fails too, and gives the status. */
-ridl_status builder_fail(struct builder *builder, ridl_status status, const ridl_field *field,
-                         size_t amount);
+RARE ridl_status builder_fail(struct builder *builder, ridl_status status, const ridl_field *field,
+                              size_t amount);
 /* RIDL_NO_ROOM, for `size` bytes of which `shortfall` did not fit. */
-void builder_lacks_room(struct builder *builder, const ridl_field *field, size_t size,
-                        size_t shortfall);
+RARE void builder_lacks_room(struct builder *builder, const ridl_field *field, size_t size,
+                             size_t shortfall);
 
 /* build.c */
 /* Room for a sequence's items, not yet filled in. NULL after builder_fail. */
@@ -82,13 +88,14 @@ size_t text_length(const ridl_field *field, const void *text);
 /* parts.c */
 /* The innermost part that is `size` bytes at `address`. False if there is none: the bytes are
  * outside the message, or in a sequence whose items have no handles. */
-bool part_at(const struct builder *builder, const void *address, size_t size, struct part *part);
+__attribute__((noinline)) bool part_at(const struct builder *builder, const void *address,
+                                       size_t size, struct part *part);
 
 /* defaults.c */
 /* Into a struct of zeros. */
-void defaults_set_numbers(const ridl_type *type, void *memory);
-ridl_status defaults_set_handles(struct builder *builder, const ridl_type *type, void *memory);
+__attribute__((noinline)) void defaults_set_numbers(const ridl_type *type, void *memory);
+RARE ridl_status defaults_set_handles(struct builder *builder, const ridl_type *type, void *memory);
 /* The room that defaults_set_handles takes. */
-uint64_t defaults_room(const ridl_type *type);
+RARE uint64_t defaults_room(const ridl_type *type);
 
 #endif

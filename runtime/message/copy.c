@@ -81,7 +81,7 @@ ridl_status ridl_copy_part(void *message, void *part, const void *source_message
     if (is_plain)
         return RIDL_OK;
     if (!found.field)
-        return rebuild_struct(&copy, copy.builder->type, part);
+        return rebuild_struct(&copy, copy.builder->mould->type, part);
     return found.is_sequence ? rebuild_handle(&copy, found.field, part, true)
                              : rebuild_items(&copy, found.field, part, found.count);
 }

@@ -19,6 +19,18 @@ static uint64_t check_of(const void *message, uint32_t capacity)
            (64 - TAG_CHECK_BITS);
 }
 
+static void table_handles(struct message_mould *mould)
+{
+    const struct builder builder = {.message = mould->image, .mould = mould};
+    size_t end = MIN(mould->type->size, MOULD_TABLED_BYTES);
+    for (size_t offset = 0; offset < end; offset += RIDL_HANDLE_ALIGNMENT) {
+        struct part part;
+        if (part_at(&builder, builder.message + offset, RIDL_HANDLE_SIZE, &part) &&
+            part_is_handle(&part))
+            mould->handle_fields[offset / RIDL_HANDLE_ALIGNMENT] = part.field;
+    }
+}
+
 ridl_status mould_open(struct message_mould *mould, const ridl_type *type, uint32_t alignment,
                        size_t extra)
 {
@@ -37,6 +49,7 @@ ridl_status mould_open(struct message_mould *mould, const ridl_type *type, uint3
         return status;
     }
     defaults_set_numbers(type, mould->image);
+    table_handles(mould);
     return RIDL_OK;
 }
 
@@ -63,10 +76,11 @@ void *message_begin(struct message_mould *mould, void *memory, size_t room)
     char *message = (char *)(prefix + 1);
     uint32_t capacity = capacity_for(mould, room);
     struct builder *builder = (void *)(message + capacity);
-    *builder = (struct builder){.message = message,
-                                .type = type,
-                                .room = (uint32_t)room,
-                                .alignment = (uint16_t)mould->alignment};
+    builder->message = message;
+    builder->mould = mould;
+    builder->room = (uint32_t)room;
+    builder->block_count = 0;
+    builder->failure = RIDL_OK;
     *prefix = (struct message_prefix){
         .size = type->size,
         .capacity = capacity,
@@ -89,10 +103,10 @@ struct builder *builder_of(void *message)
     return NULL;
 }
 
-static ridl_status explain(ridl_status status, const struct builder *builder,
-                           const ridl_field *field, size_t amount)
+RARE static ridl_status explain(ridl_status status, const struct builder *builder,
+                                const ridl_field *field, size_t amount)
 {
-    const char *type = builder->type->name;
+    const char *type = builder->mould->type->name;
     if (status == RIDL_NO_ROOM)
         return fail(status,
                     "'%s' of %s takes %zu bytes, so it needs a loan with room for %u bytes, and "
@@ -109,7 +123,8 @@ ridl_status builder_fail(struct builder *builder, ridl_status status, const ridl
                          size_t amount)
 {
     if (builder->failure == RIDL_OK) {
-        builder->failure = (uint16_t)status;
+        builder->failure = status;
+        builder->needed_room = status == RIDL_NO_ROOM ? builder->needed_room : 0;
         builder->failed_field = field;
         builder->failed_amount = (uint32_t)MIN(amount, UINT32_MAX);
     }
@@ -120,10 +135,11 @@ void builder_lacks_room(struct builder *builder, const ridl_field *field, size_t
                         size_t shortfall)
 {
     /* Another loan's capacity is rounded differently, and its slot may lie elsewhere in a page. */
-    size_t margin =
-        builder->alignment > MESSAGE_BULK_ALIGNMENT ? builder->alignment : _Alignof(struct builder);
+    size_t margin = builder->mould->alignment > MESSAGE_BULK_ALIGNMENT ? builder->mould->alignment
+                                                                       : _Alignof(struct builder);
     size_t needed = MIN(builder->room + shortfall + margin, UINT32_MAX);
-    builder->needed_room = MAX(builder->needed_room, (uint32_t)needed);
+    if (builder->failure == RIDL_OK || needed > builder->needed_room)
+        builder->needed_room = (uint32_t)needed;
     builder_fail(builder, RIDL_NO_ROOM, field, size);
 }
 

@@ -15,6 +15,7 @@ enum {
     MESSAGE_MAX_ROOM = 1 << 30,
     MESSAGE_FREE_ROOM = 1024,
     MESSAGE_BULK_ALIGNMENT = 64,
+    MOULD_TABLED_BYTES = 512,
 };
 
 struct message_prefix {
@@ -28,13 +29,16 @@ static inline const struct message_prefix *message_prefix(const void *message)
     return (const struct message_prefix *)message - 1;
 }
 
-/* What one writer needs to begin messages of one type. For one thread at a time. */
+/* What one writer needs to begin messages of one type. For one thread at a time, though
+ * any may build its messages. It stays in place while they are on loan. */
 struct message_mould {
     const ridl_type *type;
     void *image;       /* the struct, with the defaults of its numbers */
     uint32_t overhead; /* the capacity of a loan with no room */
     uint32_t alignment;
     uint64_t last_tag;
+    /* The field of each handle near the start of the struct, by offset / RIDL_HANDLE_ALIGNMENT. */
+    const ridl_field *handle_fields[MOULD_TABLED_BYTES / RIDL_HANDLE_ALIGNMENT];
 };
 
 /* `extra` is room in every loan for what the library itself may add. */

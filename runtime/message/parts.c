@@ -37,7 +37,7 @@ bool part_at(const struct builder *builder, const void *address, size_t size, st
 {
     size_t offset = (uintptr_t)address - (uintptr_t)builder->message;
     const ridl_field *field = NULL;
-    const ridl_type *type = builder->type;
+    const ridl_type *type = builder->mould->type;
     size_t item_size = type->size;
     if (offset >= item_size) {
         const struct block *block = block_at(builder, offset);

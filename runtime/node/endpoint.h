@@ -5,6 +5,7 @@
 #include "runtime/node/handler.h"
 #include "runtime/node/node.h"
 #include "runtime/node/wait.h"
+#include "transport/os/cpu.h"
 #include "transport/os/fd.h"
 
 #include <stdatomic.h>
@@ -94,10 +95,11 @@ ridl_status endpoint_make(const struct endpoint_ops *ops, const struct endpoint_
 /* Any kind, from a user's pointer; NULL unless it may be used. */
 struct endpoint *endpoint_if_usable(const void *handle);
 /* Says that it has no peer. `status` is RIDL_TIMEOUT or RIDL_NO_PROVIDER. */
-ridl_status endpoint_fail_unlinked(const struct endpoint *endpoint, ridl_status status);
-ridl_status endpoint_fail_unusable(const struct endpoint *endpoint, const struct endpoint_ops *ops);
+RARE ridl_status endpoint_fail_unlinked(const struct endpoint *endpoint, ridl_status status);
+RARE ridl_status endpoint_fail_unusable(const struct endpoint *endpoint,
+                                        const struct endpoint_ops *ops);
 /* For a NULL where a call was to leave `what`. */
-ridl_status fail_no_place(const char *what);
+RARE ridl_status fail_no_place(const char *what);
 /* Refuses an option's value past its limit. */
 ridl_status option_check(const char *name, uint64_t value, uint64_t limit);
 

@@ -41,6 +41,6 @@ void loop_wake(ridl_node *node);
 
 /* After the user has used an endpoint with a callback directly, which may have cleared its doorbell
  * or brought its next item forward. */
-void loop_rearm(ridl_node *node);
+__attribute__((noinline)) void loop_rearm(ridl_node *node);
 
 #endif

@@ -76,7 +76,8 @@ static void *end_loan(struct outlet *outlet, const void *message)
     for (uint32_t i = outlet->loan_count; i-- > 0;) {
         if (outlet->loans[i].message == message) {
             void *token = outlet->loans[i].token;
-            outlet->loans[i] = outlet->loans[--outlet->loan_count];
+            if (i != --outlet->loan_count)
+                outlet->loans[i] = outlet->loans[outlet->loan_count];
             return token;
         }
     }

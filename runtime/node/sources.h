@@ -28,7 +28,7 @@ struct sources {
 };
 
 /* With none active, this gives the endpoint's refusal, each time. */
-ridl_status sources_look(struct sources *sources);
+RARE ridl_status sources_look(struct sources *sources);
 
 static inline ridl_status sources_refresh(struct sources *sources)
 {
@@ -39,7 +39,7 @@ static inline ridl_status sources_refresh(struct sources *sources)
 }
 
 /* Gives up its link, and tells both ends the last error. It is then gone, at the next look. */
-void source_fail(const struct source *source, ridl_status status);
+RARE void source_fail(const struct source *source, ridl_status status);
 
 static inline ridl_status source_take(const struct source *source, ridl_role role, uint32_t hold,
                                       unsigned spins, struct lane_sample *sample)

@@ -38,8 +38,9 @@ void waiter_init(struct waiter *waiter, ridl_wait mode, int doorbell);
 ridl_status waiter_open(struct waiter *waiter, ridl_wait mode);
 void waiter_close(struct waiter *waiter);
 
-ridl_status waiter_keep_trying(struct waiter *waiter, const struct awaited *awaited, void *context,
-                               int64_t timeout);
+__attribute__((noinline)) ridl_status waiter_keep_trying(struct waiter *waiter,
+                                                         const struct awaited *awaited,
+                                                         void *context, int64_t timeout);
 
 /* Gives the first result other than RIDL_TIMEOUT, or that, with no sentence, once time is up. */
 static inline ridl_status waiter_await(struct waiter *waiter, const struct awaited *awaited,

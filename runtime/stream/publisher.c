@@ -125,7 +125,7 @@ ridl_status ridl_connect_publisher(ridl_node *node, const ridl_contract *contrac
     return open_publisher(request, options, publisher);
 }
 
-ridl_status ridl_loan(ridl_publisher *publisher, size_t room, void **message)
+HOT ridl_status ridl_loan(ridl_publisher *publisher, size_t room, void **message)
 {
     if (!message)
         return fail_no_place("message");
@@ -170,7 +170,7 @@ static int64_t arm_publish(void *context)
     return RIDL_FOREVER;
 }
 
-static ridl_status publish_when_possible(ridl_publisher *publisher, struct sealed sealed)
+RARE static ridl_status publish_when_possible(ridl_publisher *publisher, struct sealed sealed)
 {
     static const struct awaited room = {attempt_publish, arm_publish, NULL};
     publisher->sending = sealed;
@@ -185,7 +185,7 @@ static ridl_status publish_when_possible(ridl_publisher *publisher, struct seale
                 publisher->endpoint.contract->id);
 }
 
-ridl_status ridl_publish(ridl_publisher *publisher, void *message)
+HOT ridl_status ridl_publish(ridl_publisher *publisher, void *message)
 {
     if (UNLIKELY(!endpoint_is_usable((void *)publisher, &ops)))
         return endpoint_fail_unusable((void *)publisher, &ops);

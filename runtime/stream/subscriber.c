@@ -115,7 +115,7 @@ static bool is_held_from(const ridl_subscriber *subscriber, const struct source 
     return false;
 }
 
-static void let_go_of_finished(ridl_subscriber *subscriber)
+RARE static void let_go_of_finished(ridl_subscriber *subscriber)
 {
     struct source *source, *next;
     DL_FOREACH_SAFE (subscriber->sources.finished, source, next) {
@@ -127,7 +127,7 @@ static void let_go_of_finished(ridl_subscriber *subscriber)
 }
 
 /* RIDL_OK: there may be others to read. */
-static ridl_status finish(ridl_subscriber *subscriber, struct feed *feed)
+RARE static ridl_status finish(ridl_subscriber *subscriber, struct feed *feed)
 {
     char peer[NODE_NAME_SIZE];
     memcpy(peer, feed->source.link->peer_node, sizeof peer);
@@ -205,7 +205,7 @@ static inline ridl_status take(ridl_subscriber *subscriber, int64_t timeout)
     return waiter_await(&subscriber->endpoint.waiter, &next_sample, subscriber, timeout);
 }
 
-ridl_status ridl_take(ridl_subscriber *subscriber, int64_t timeout, const void **message)
+HOT ridl_status ridl_take(ridl_subscriber *subscriber, int64_t timeout, const void **message)
 {
     if (!message)
         return fail_no_place("message");
@@ -232,7 +232,7 @@ static void release(ridl_subscriber *subscriber, struct hold *hold)
     atomic_store_explicit(&hold->message, NULL, memory_order_release); /* to find_hold */
 }
 
-ridl_status ridl_release(ridl_subscriber *subscriber, const void *message)
+HOT ridl_status ridl_release(ridl_subscriber *subscriber, const void *message)
 {
     if (UNLIKELY(!endpoint_is_usable((void *)subscriber, &ops)))
         return endpoint_fail_unusable((void *)subscriber, &ops);

@@ -12,6 +12,10 @@ enum {
 
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+/* A call that users make for every sample is compiled as one piece, apart from its rare paths. */
+#define HOT __attribute__((flatten))
+#define RARE __attribute__((noinline, cold))
+
 /* One turn of a spinning loop. */
 static inline void cpu_relax(void)
 {

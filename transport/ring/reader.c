@@ -55,7 +55,7 @@ static inline void move_cursor(struct ring_reader *reader, uint64_t cursor)
     reader->cursor_fenced = reader->demand.lossless;
 }
 
-static void skip_to(struct ring_reader *reader, uint64_t sequence)
+RARE static void skip_to(struct ring_reader *reader, uint64_t sequence)
 {
     reader->lost += sequence - reader->cursor;
     reader->previous = ring_word_of(0, ring_place(RING_NO_SLAB, 0));
@@ -84,7 +84,7 @@ static uint64_t first_kept_of_mixed(const struct ring_reader *reader, uint64_t h
 
 /* For when at least `depth` samples are known to follow the cursor's. RIDL_TIMEOUT: that one is
  * within its depth after all. */
-static ridl_status skip_to_newest(struct ring_reader *reader, uint32_t depth, bool by_size)
+RARE static ridl_status skip_to_newest(struct ring_reader *reader, uint32_t depth, bool by_size)
 {
     uint64_t head = atomic_load_explicit(&reader->ring->head, memory_order_acquire);
     if (head < reader->cursor + depth)
@@ -109,7 +109,7 @@ static inline bool skip_retired(struct ring_reader *reader)
 }
 
 /* A slab is announced before it is used, so its note is in the socket, unless that was full. */
-static bool await_slab(struct ring_reader *reader, ring_word word, struct found *found)
+RARE static bool await_slab(struct ring_reader *reader, ring_word word, struct found *found)
 {
     reader->peer->read_notes(reader->peer);
     if (locate(reader, word, found))

@@ -68,7 +68,8 @@ static uint64_t backlog(const struct ring_writer *writer, const struct size_clas
     return count;
 }
 
-static bool readers_have_room(struct ring_writer *writer, struct size_class *class, uint32_t depth)
+__attribute__((noinline)) static bool readers_have_room(struct ring_writer *writer,
+                                                        struct size_class *class, uint32_t depth)
 {
     uint64_t limit = UINT64_MAX;
     for (uint32_t i = 0; i < writer->seat_count; i++) {
