@@ -62,9 +62,9 @@ void *build_sequence(struct builder *builder, const ridl_field *field, struct ha
     return items;
 }
 
-size_t text_length(const ridl_field *field, const void *text)
+size_t text_length(ridl_item item, const void *text)
 {
-    if (field->item == RIDL_ITEM_STRING)
+    if (item == RIDL_ITEM_STRING)
         return strlen(text);
     const char16_t *end = text;
     while (*end)
@@ -85,9 +85,9 @@ ridl_status build_text(struct builder *builder, const ridl_field *field, struct 
     char *copy = take_room(builder, field, (length + 1) * unit, unit, 0);
     if (!copy)
         return RIDL_NO_ROOM;
-    memcpy(copy, text, length * unit);
-    copy[length * unit] = copy[length * unit + unit - 1] = 0;
     point_handle(builder, handle, copy, length);
+    memset(copy + length * unit, 0, unit);
+    memcpy(copy, text, length * unit);
     return RIDL_OK;
 }
 
@@ -108,36 +108,32 @@ static const ridl_field *field_of(struct builder *builder, const void *handle, b
     return NULL;
 }
 
-#define UP_TO_ZERO SIZE_MAX
-
-static ridl_status set_text(void *message, void *handle, const void *text, size_t length)
+static ridl_status set_text(void *message, void *handle, ridl_item item, const void *text,
+                            size_t length)
 {
     struct builder *builder = builder_of(message);
     const ridl_field *field = builder ? field_of(builder, handle, false) : NULL;
     if (!field)
         return RIDL_INVALID;
+    if (field->item != item)
+        return builder_fail(builder, RIDL_INVALID, NULL, 0);
     /* NULL is what ridl_string gives for a foreign handle, so it is not taken as empty. */
     if (!text && length) {
         builder_fail(builder, RIDL_INVALID, field, 0);
         return fail(RIDL_INVALID, "the text for '%s' is NULL", field->name);
     }
-    return build_text(builder, field, handle, text,
-                      length == UP_TO_ZERO ? text_length(field, text) : length);
-}
-
-HOT ridl_status ridl_set_string(void *message, ridl_str *handle, const char *text)
-{
-    return set_text(message, handle, text, UP_TO_ZERO);
+    return build_text(builder, field, handle, text, length);
 }
 
 HOT ridl_status ridl_set_string_n(void *message, ridl_str *handle, const char *text, size_t length)
 {
-    return set_text(message, handle, text, length == UP_TO_ZERO ? length - 1 : length);
+    return set_text(message, handle, RIDL_ITEM_STRING, text, length);
 }
 
 ridl_status ridl_set_wstring(void *message, ridl_wstr *handle, const char16_t *text)
 {
-    return set_text(message, handle, text, UP_TO_ZERO);
+    return set_text(message, handle, RIDL_ITEM_WSTRING, text,
+                    text ? text_length(RIDL_ITEM_WSTRING, text) : 1);
 }
 
 __attribute__((noinline)) static bool

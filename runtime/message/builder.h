@@ -83,7 +83,7 @@ void *build_sequence(struct builder *builder, const ridl_field *field, struct ha
 /* `length` is in characters of the field's kind. */
 ridl_status build_text(struct builder *builder, const ridl_field *field, struct handle *handle,
                        const void *text, size_t length);
-size_t text_length(const ridl_field *field, const void *text);
+size_t text_length(ridl_item item, const void *text);
 
 /* parts.c */
 /* The innermost part that is `size` bytes at `address`. False if there is none: the bytes are

@@ -38,8 +38,8 @@ static ridl_status set_field(struct builder *builder, const ridl_field *field, v
     ridl_status status = RIDL_OK;
     for (uint32_t i = 0; i < field->default_count && is_text(field) && status == RIDL_OK; i++) {
         const void *text = default_text(field, i);
-        status =
-            build_text(builder, field, (struct handle *)items + i, text, text_length(field, text));
+        status = build_text(builder, field, (struct handle *)items + i, text,
+                            text_length(field->item, text));
     }
     return status;
 }
@@ -69,7 +69,7 @@ uint64_t defaults_room(const ridl_type *type)
         if (field->default_count && field->shape == RIDL_SHAPE_SEQUENCE)
             room += RIDL_ROOM(char, (size_t)field->default_count * field->item_size);
         for (uint32_t i = 0; i < field->default_count && is_text(field); i++)
-            room += (text_length(field, default_text(field, i)) + 2) * sizeof(char16_t);
+            room += (text_length(field->item, default_text(field, i)) + 2) * sizeof(char16_t);
     }
     return room;
 }

@@ -132,13 +132,21 @@ static inline enum sighting look(struct ring_reader *reader, unsigned spins, str
     bool guessed = locate(reader, reader->previous, found);
     /* Polling the descriptor as well would make the writer fetch one more line. */
     bool trusted = guessed && reader->guess_was_right;
+    bool is_patient = trusted && spins;
+    if (is_patient)
+        patience_before_look(&reader->patience);
     for (unsigned spun = 0;; spun++) {
         if (guessed) {
             __builtin_prefetch((const char *)found->slot + CACHE_LINE);
             if (ring_word_lead(stamp_of(found->slot), cursor) == 0) {
                 reader->guess_was_right = true;
-                return spun ? JUST_PUBLISHED : WAITING;
+                bool was_waiting =
+                    spun == 0 &&
+                    (!is_patient || patience_was_waiting(&reader->patience, found->slot->time));
+                return was_waiting ? WAITING : JUST_PUBLISHED;
             }
+            if (is_patient && spun == 0)
+                patience_after_early_look(&reader->patience);
         }
         if (!trusted || spun == spins) {
             ring_word word = descriptor_of(reader, cursor);
@@ -150,25 +158,30 @@ static inline enum sighting look(struct ring_reader *reader, unsigned spins, str
                 return locate(reader, word, found) || await_slab(reader, word, found) ? WAITING
                                                                                       : NOT_YET;
             }
-            if (spun == spins)
+            if (spun == spins) {
+                patience_after_nothing(&reader->patience);
                 return NOT_YET;
+            }
         }
         cpu_relax();
     }
 }
 
-/* While there is a backlog, following one guess after another would wait for each line in turn. */
-static inline void prefetch_backlog(const struct ring_reader *reader, uint16_t slab)
+/* While there is a backlog, following one guess after another would wait for each line in turn.
+ * False if there is little or none. */
+static inline bool prefetch_backlog(const struct ring_reader *reader, uint16_t slab)
 {
     uint64_t sequence = reader->cursor + PREFETCH_SAMPLES;
     ring_word word = descriptor_of(reader, sequence);
     struct found found;
+    if (ring_word_lead(word, sequence) != 0)
+        return false;
     /* Only the slab of the pinned sample is sure to stay mapped. */
-    if (ring_word_lead(word, sequence) == 0 && ring_word_slab(word) == slab &&
-        locate(reader, word, &found)) {
+    if (ring_word_slab(word) == slab && locate(reader, word, &found)) {
         __builtin_prefetch(found.slot);
         __builtin_prefetch((const char *)found.slot + CACHE_LINE);
     }
+    return true;
 }
 
 static inline void wake_writer(struct ring_reader *reader)
@@ -186,6 +199,7 @@ static ridl_status take(struct lane_reader *lane, uint32_t hold, unsigned spins,
 {
     struct ring_reader *reader = (struct ring_reader *)lane;
     struct found found = {0};
+    bool has_backlog = false;
     for (;;) {
         /* Here rather than after the store, so that it falls before the wait, not after it. */
         if (!reader->cursor_fenced) {
@@ -210,7 +224,7 @@ static ridl_status take(struct lane_reader *lane, uint32_t hold, unsigned spins,
                  UNLIKELY(ring_word_lead(descriptor_of(reader, one_too_many), one_too_many) >= 0))
             skipped = skip_to_newest(reader, found.depth, !reader->demand.depth);
         if (skipped == RIDL_TIMEOUT) {
-            prefetch_backlog(reader, found.slab);
+            has_backlog = prefetch_backlog(reader, found.slab);
             break;
         }
         if (skipped != RIDL_OK)
@@ -220,6 +234,8 @@ static ridl_status take(struct lane_reader *lane, uint32_t hold, unsigned spins,
     *sample =
         (struct lane_sample){found.slot->sample, reader->cursor, reader->lost, found.slot->time};
     reader->lost = 0;
+    if (spins)
+        patience_after_sample(&reader->patience, sample->time, has_backlog);
     reader->previous = stamp_of(found.slot);
     atomic_store_explicit(&reader->block->holds[hold], reader->cursor, memory_order_relaxed);
     move_cursor(reader, reader->cursor + 1);

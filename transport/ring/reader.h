@@ -5,6 +5,7 @@
 #define RIDL_TRANSPORT_RING_READER_H
 
 #include "transport/ring/memory.h"
+#include "transport/ring/patience.h"
 
 /* The user thread reads one only for a sample that it pins, so never while it is being replaced. */
 struct mapped_slab {
@@ -26,6 +27,7 @@ struct ring_reader {
     uint64_t cursor;
     uint64_t lost;      /* since the last sample taken */
     ring_word previous; /* its stamp, which has the guess */
+    struct patience patience;
     bool cursor_fenced;
     bool guess_was_right;
     uint32_t woken_at; /* the value of writer_sleeps that was last answered */

@@ -6,7 +6,8 @@
 
 enum {
     SMALLEST_CLASS_BITS = 13,
-    /* Far enough ahead for a line to arrive in time, and past the slot that readers poll. */
+    PREFETCH_LINES = 4,
+    PREFETCH_DESCRIPTORS = 24, /* past those that a reader looks ahead to */
     PREFETCH_SLOTS = 4,
 };
 
@@ -114,19 +115,30 @@ static void wake_sleepers(struct ring_writer *writer)
     }
 }
 
-static void prefetch_coming_slot(const struct slot *slot)
+/* The next sample is likely to be shaped like this one, so its lines are claimed while nobody
+ * waits for them: the first few, and the last. */
+static void prefetch_next_slots(const struct size_class *class, size_t size)
 {
-    if (slot + PREFETCH_SLOTS >= slot->slab->slots + slot->slab->slot_count ||
-        !slot[PREFETCH_SLOTS].free)
+    const struct slot *next = class->next_free;
+    if (!next)
         return;
-    const char *start = (const char *)slot[PREFETCH_SLOTS].shared;
-    prefetch_for_writing(start);
-    prefetch_for_writing(start + CACHE_LINE);
+    const char *start = (const char *)next->shared;
+    size_t end = sizeof(struct ring_slot) + size;
+    for (size_t offset = 0; offset < end && offset < PREFETCH_LINES * CACHE_LINE;
+         offset += CACHE_LINE)
+        prefetch_for_writing(start + offset);
+    prefetch_for_writing(start + end - 1);
+
+    /* In a burst that is too late. */
+    const struct slot *later = next + PREFETCH_SLOTS;
+    if (later < next->slab->slots + next->slab->slot_count && later->free) {
+        prefetch_for_writing(later->shared);
+        prefetch_for_writing((const char *)later->shared + CACHE_LINE);
+    }
 }
 
 static ridl_status publish(struct lane_writer *lane, void *token, size_t size)
 {
-    (void)size;
     struct ring_writer *writer = (struct ring_writer *)lane;
     struct slot *slot = token;
     struct size_class *class = slot->slab->class;
@@ -151,11 +163,13 @@ static ridl_status publish(struct lane_writer *lane, void *token, size_t size)
     slot->sequence = class->last_sequence = sequence;
     queue_push(&writer->live, slot);
     class->live_count++;
-    prefetch_coming_slot(slot);
     wake_sleepers(writer);
     /* Now, rather than in the next loan, so that no sample waits for it. */
     if (UNLIKELY(class->free_count < 2))
         slabs_replenish(writer, class);
+    prefetch_next_slots(class, size);
+    prefetch_for_writing(
+        &ring->descriptors[(sequence + PREFETCH_DESCRIPTORS) & (writer->capacity - 1)]);
     return RIDL_OK;
 }
 

@@ -23,10 +23,14 @@ extern "C" {
 
 /* Copies `text` into the loan. If it does not fit the room or the field's bound, this fails and
  * so does publishing the message. Setting a string again takes new room. */
-RIDL_API ridl_status ridl_set_string(void *message, ridl_str *handle, const char *text);
 RIDL_API ridl_status ridl_set_string_n(void *message, ridl_str *handle, const char *text,
                                        size_t length);
 RIDL_API ridl_status ridl_set_wstring(void *message, ridl_wstr *handle, const char16_t *text);
+
+static inline ridl_status ridl_set_string(void *message, ridl_str *handle, const char *text)
+{
+    return ridl_set_string_n(message, handle, text, text ? strlen(text) : 1); /* NULL is refused */
+}
 
 /* T *ridl_alloc(message, handle, count)
  * Gives a sequence `count` new items: messages with their defaults, empty strings, or numbers as
@@ -38,7 +42,7 @@ RIDL_API ridl_status ridl_set_wstring(void *message, ridl_wstr *handle, const ch
 /* ridl_status ridl_truncate(message, handle, count)
  * Shortens a sequence to its first `count` items. */
 #define ridl_truncate(message, handle, count)                                                      \
-    ((void)sizeof((handle)->item_), ridl_truncate_items(message, handle, count))
+    ((void)sizeof(RIDL_ITEM_(handle)), ridl_truncate_items(message, handle, count))
 
 /* T *ridl_items(message, handle)
  * A sequence's `handle->count` items; const if the handle is. NULL, with a reason in
