@@ -1,0 +1,111 @@
+/* Nothing moves late, and nothing that comes late is mistaken for something else. */
+#include "tests/runtime/call/calls.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+RUNTIME_SUITE(late);
+
+Test(late, a_call_that_found_no_provider_is_never_delivered)
+{
+    open_client(UNINTERRUPTIBLE, NULL);
+    ridl_call call;
+    assert_status(ridl_send_request(client, request_of(1, SMALL), PATIENCE, PATIENCE, &call),
+                  RIDL_NO_PROVIDER, "nothing was sent");
+    assert_equal(call, 0);
+    assert_status(try_call(2, 0), RIDL_NO_PROVIDER, "nothing was sent");
+    assert_status(try_call(3, BRIEF), RIDL_TIMEOUT, "no provider");
+    open_server(UNINTERRUPTIBLE);
+    assert_ok(ridl_wait_for_peers(client, 1, PATIENCE));
+    assert_no_update();
+    start_goal(4, RIDL_FOREVER);
+}
+
+Test(late, a_cancel_meant_for_a_predecessor_stops_nothing)
+{
+    open_pair(INTERRUPTIBLE, NULL);
+    struct goal old = start_goal(1, RIDL_FOREVER);
+    ridl_close(server);
+    assert_eventually(ridl_peer_count(client) == 0);
+    open_server(INTERRUPTIBLE);
+    assert_ok(ridl_wait_for_peers(client, 1, PATIENCE));
+    assert_ok(ridl_cancel(client, old.sent));
+    assert_true(!ridl_state(server, start_goal(2, RIDL_FOREVER).taken).cancel_asked);
+    assert_done(old.sent, RIDL_PEER_LOST, 0);
+}
+
+TransportTest(late, expired_calls_are_dropped_unseen_and_give_their_room_back)
+{
+    open_pair(QUERY, CALLING(.max_calls = 3));
+    for (int round = 0; round < 3; round++) {
+        ridl_call first = send_timed(1, BRIEF, RIDL_FOREVER), second = send_timed(2, 0, PATIENCE);
+        ridl_call patient = send_call(3);
+        sleep_past(deadline_after(BRIEF));
+        finish(take_call(3), RIDL_OK, 3);
+        assert_done(patient, RIDL_OK, 3);
+        assert_done(first, RIDL_TIMEOUT, 0);
+        assert_done(second, RIDL_TIMEOUT, 0);
+        assert_no_update();
+    }
+}
+
+TransportTest(late, a_late_answer_never_reaches_a_later_call)
+{
+    open_pair(QUERY, CALLING(.max_calls = 2));
+    ridl_call first = send_timed(1, AMPLE, RIDL_FOREVER), slow = take_call(1);
+    assert_true(!ridl_state(server, slow).abandoned);
+    assert_done(first, RIDL_TIMEOUT, 0);
+    assert_true(ridl_state(server, slow).abandoned);
+
+    for (uint32_t number = 2; number <= 4; number++) {
+        ridl_call sent = send_call(number), taken = take_call(number);
+        if (number == 2)
+            finish(slow, RIDL_OK, 1);
+        assert_status(ridl_fail(server, slow, "again"), RIDL_INVALID, "already ended");
+        assert_no_update();
+        finish(taken, RIDL_OK, number);
+        assert_done(sent, RIDL_OK, number);
+    }
+}
+
+static void accept_only_the_second(void)
+{
+    finish(accept_goal(2), RIDL_OK, 2);
+}
+
+TransportTest(late, a_goal_that_timed_out_while_its_provider_was_paused_is_never_taken)
+{
+    struct child provider = start_server(UNINTERRUPTIBLE, accept_only_the_second);
+    open_client(UNINTERRUPTIBLE, NULL);
+    assert_ok(ridl_wait_for_peers(client, 1, PATIENCE));
+    child_pause(provider);
+    assert_done(send_timed(1, BRIEF, RIDL_FOREVER), RIDL_TIMEOUT, 0);
+    child_resume(provider);
+    assert_ok(try_call(2, PATIENCE));
+    assert_equal(child_wait(provider), 0);
+}
+
+static void stall_before_accepting(void)
+{
+    ridl_call call = take_call(1);
+    parent_tell(0);
+    parent_hear();
+    assert_status(ridl_accept(server, call), RIDL_TIMEOUT, "must not run");
+    assert_true(!ridl_state(server, call).is_open);
+    accept_only_the_second();
+}
+
+TransportTest(late, a_goal_that_timed_out_between_take_and_accept_cannot_be_accepted)
+{
+    struct child provider = start_server(UNINTERRUPTIBLE, stall_before_accepting);
+    open_client(UNINTERRUPTIBLE, CALLING(.max_calls = 1));
+    assert_ok(ridl_wait_for_peers(client, 1, PATIENCE));
+    ridl_call call = send_timed(1, AMPLE, RIDL_FOREVER);
+    child_hear(provider);
+    child_pause(provider);
+    assert_done(call, RIDL_TIMEOUT, 0);
+    child_tell(provider, 0);
+    child_resume(provider);
+    assert_ok(try_call(2, PATIENCE));
+    assert_equal(child_wait(provider), 0);
+}

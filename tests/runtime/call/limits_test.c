@@ -1,0 +1,130 @@
+#include "tests/runtime/call/calls.h"
+
+#include <poll.h>
+
+RUNTIME_SUITE(limits);
+
+Test(limits, options_past_their_limits_are_refused)
+{
+    ridl_node *node = open_node("client");
+    const struct {
+        const char *name;
+        ridl_client_options options;
+    } cases[] = {{"max_calls", {.max_calls = 257}},
+                 {"max_loans", {.max_loans = 1025}},
+                 {"max_holds", {.max_holds = 257}},
+                 {"progress_depth", {.progress_depth = 501}}};
+    for (size_t i = 0; i < COUNT(cases); i++)
+        assert_status(ridl_connect_client(node, QUERY, "server", &cases[i].options, &client),
+                      RIDL_LIMIT, cases[i].name);
+    assert_status(ridl_connect_client(node, &prm_camera_depth_contract, "server", NULL, &client),
+                  RIDL_INVALID, "no client");
+}
+
+TransportTest(limits, a_client_at_every_limit_at_once_loses_nothing)
+{
+    enum {
+        MOST = 256
+    };
+    open_pair(INTERRUPTIBLE, CALLING(.max_calls = MOST, .max_holds = MOST, .progress_depth = 500));
+    struct goal goals[MOST];
+    Frame *results[MOST];
+    ridl_update held[MOST];
+    for (uint32_t i = 0; i < MOST; i++) {
+        goals[i] = start_goal(i + 1, RIDL_FOREVER);
+        results[i] = result_of(goals[i].taken, i + 1, SMALL);
+    }
+    assert_status(ridl_send_request(client, request_of(1, SMALL), PATIENCE, PATIENCE, NULL),
+                  RIDL_FULL, "all 256 calls");
+    for (uint32_t i = 0; i < MOST - 1; i++) {
+        send_progress(goals[i].taken, i + 1, i + 1);
+        assert_ok(ridl_next_update(client, goals[i].sent, PATIENCE, &held[i]));
+    }
+    send_progress(goals[0].taken, 1, 500);
+    for (uint32_t i = 0; i < MOST; i++)
+        assert_ok(ridl_finish(server, goals[i].taken, RIDL_OK, results[i]));
+    for (uint32_t i = MOST; i-- > 1;)
+        assert_done(goals[i].sent, RIDL_OK, i + 1);
+    for (uint32_t number = 1; number <= 500; number++)
+        assert_progress(goals[0].sent, number);
+    assert_done(goals[0].sent, RIDL_OK, 1);
+    for (uint32_t i = 0; i < MOST - 1; i++)
+        assert_equal(frame_number(held[i].message), i + 1);
+}
+
+Test(limits, a_call_that_timed_out_counts_until_the_server_has_dropped_it)
+{
+    open_pair(QUERY, CALLING(.max_calls = 1));
+    assert_status(try_call(1, BRIEF), RIDL_TIMEOUT, "did not answer");
+    assert_status(try_call(2, BRIEF), RIDL_TIMEOUT, "nothing was sent");
+    assert_no_request();
+    assert_eventually(ridl_send_request(client, request_of(3, SMALL), PATIENCE, PATIENCE, NULL) !=
+                      RIDL_FULL);
+    take_call(3);
+}
+
+static ridl_call answered_call(uint32_t number)
+{
+    ridl_call call = send_call(number);
+    finish(take_call(number), RIDL_OK, number);
+    return call;
+}
+
+Test(limits, one_hold_too_many_is_an_error_that_loses_and_sends_nothing)
+{
+    open_pair(QUERY, CALLING(.max_holds = 1));
+    ridl_call first = answered_call(1), second = answered_call(2);
+    ridl_update held, more;
+    assert_ok(ridl_next_update(client, first, PATIENCE, &held));
+    assert_status(ridl_next_update(client, second, PATIENCE, &more), RIDL_LIMIT, "max_holds");
+    assert_status(try_call(3, PATIENCE), RIDL_LIMIT, "max_holds");
+    assert_no_request();
+    assert_ok(ridl_release_reply(client, held.message));
+    assert_status(ridl_release_reply(client, held.message), RIDL_INVALID, "already released");
+    assert_done(second, RIDL_OK, 2);
+    assert_status(ridl_next_update(client, second, 0, &more), RIDL_INVALID, "already had");
+}
+
+Test(limits, loans_are_counted_and_end_with_their_call)
+{
+    open_pair(QUERY, CALLING(.max_loans = 1));
+    Frame *only = request_of(1, SMALL);
+    assert_status(ridl_loan_request(client, 0, &(void *){NULL}), RIDL_LIMIT, "max_loans");
+    assert_ok(ridl_discard_request(client, only));
+    assert_status(ridl_call_and_wait(client, only, PATIENCE, NULL), RIDL_INVALID, "not on loan");
+    for (uint32_t number = 1; number <= 600; number++) {
+        ridl_call sent = send_call(number), taken = take_call(number);
+        result_of(taken, 1, SMALL);
+        result_of(taken, 2, SMALL);
+        assert_ok(ridl_fail(server, taken, NULL));
+        assert_done(sent, RIDL_FAILED, 0);
+    }
+}
+
+Test(limits, an_answer_out_of_turn_is_refused_and_leaves_the_goal_open)
+{
+    open_pair(UNINTERRUPTIBLE, NULL);
+    ridl_call sent = send_call(1), taken = take_call(1);
+    assert_status(ridl_finish(server, taken, RIDL_FAILED, NULL), RIDL_INVALID, "be accepted");
+    assert_ok(ridl_accept(server, taken));
+    assert_status(ridl_accept(server, taken), RIDL_INVALID, "already accepted");
+    assert_status(ridl_reject(server, taken, NULL), RIDL_INVALID, "already accepted");
+    assert_status(ridl_finish(server, taken, RIDL_TIMEOUT, NULL), RIDL_INVALID, "RIDL_TIMEOUT");
+    assert_status(ridl_finish(server, taken, RIDL_OK, NULL), RIDL_INVALID, "on loan");
+    Frame *others = result_of(start_goal(2, RIDL_FOREVER).taken, 2, SMALL);
+    assert_status(ridl_finish(server, taken, RIDL_OK, others), RIDL_INVALID, "on loan");
+    finish(taken, RIDL_OK, 1);
+    assert_accepted(sent);
+    assert_done(sent, RIDL_OK, 1);
+}
+
+Test(limits, a_query_has_none_of_a_commands_steps)
+{
+    open_pair(QUERY, NULL);
+    ridl_call sent = send_call(1), taken = take_call(1);
+    assert_status(ridl_accept(server, taken), RIDL_INVALID, "a query");
+    assert_status(ridl_reject(server, taken, NULL), RIDL_INVALID, "a query");
+    assert_status(ridl_loan_progress(server, taken, 0, &(void *){NULL}), RIDL_INVALID, "progress");
+    assert_status(ridl_finish(server, taken, RIDL_CANCELLED, NULL), RIDL_INVALID, "CANCELLED");
+    assert_status(ridl_cancel(client, sent), RIDL_INVALID, "not @interruptible");
+}
