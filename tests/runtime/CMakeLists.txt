@@ -5,6 +5,7 @@ ridl_add_contracts(runtime_fixture robonix/prm/camera/depth robonix/hal/localiza
 target_link_libraries(runtime_fixture PUBLIC test_support PRIVATE PkgConfig::zlib)
 
 add_subdirectory(stream)
+add_subdirectory(input)
 add_subdirectory(call)
 add_subdirectory(message)
 add_subdirectory(node)
