@@ -178,6 +178,12 @@ static void lose_provider(ridl_client *client, struct provider *provider)
 /* The lane is read to its end after `now`, since answers.c's accept_goal counts on that. */
 static void expire_calls(ridl_client *client, struct provider *provider, int64_t now)
 {
+    if (!provider->source.readers[RIDL_ROLE_RESULT]) {
+        /* A server offers it with its first answer, and the control thread may lag. */
+        struct lane_peer *peer = &provider->source.link->lanes[RIDL_ROLE_RESULT].peer;
+        peer->read_notes(peer);
+        sources_look(&client->sources);
+    }
     while (read_result(client, provider, 0))
         continue;
     client->first_timeout = RIDL_FOREVER;

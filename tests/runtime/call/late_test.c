@@ -109,3 +109,35 @@ TransportTest(late, a_goal_that_timed_out_between_take_and_accept_cannot_be_acce
     assert_ok(try_call(2, PATIENCE));
     assert_equal(child_wait(provider), 0);
 }
+
+/* The news of the server's lanes comes while it is stopped. On waking, this thread races the
+ * library's, which has that news to read. */
+static void send_and_stop(void *unused)
+{
+    (void)unused;
+    open_client(UNINTERRUPTIBLE, NULL);
+    assert_ok(ridl_wait_for_peers(client, 1, PATIENCE));
+    parent_hear();
+    ridl_call call = send_timed(1, AMPLE, RIDL_FOREVER);
+    raise(SIGSTOP);
+    assert_accepted(call);
+}
+
+Test(late, a_first_goal_accepted_while_its_client_was_paused_has_not_timed_out)
+{
+    open_server(UNINTERRUPTIBLE);
+    struct child clients[16];
+    for (size_t i = 0; i < COUNT(clients); i++) {
+        clients[i] = child_start(send_and_stop, NULL);
+        assert_ok(ridl_wait_for_peers(server, i + 1, PATIENCE));
+        child_tell(clients[i], 0);
+        siginfo_t stopped;
+        assert_equal(waitid(P_PID, (id_t)clients[i].pid, &stopped, WSTOPPED), 0);
+        accept_goal(1);
+    }
+    sleep_past(deadline_after(AMPLE));
+    for (size_t i = 0; i < COUNT(clients); i++) {
+        child_resume(clients[i]);
+        assert_equal(child_wait(clients[i]), 0);
+    }
+}
