@@ -186,6 +186,9 @@ static void expire_calls(ridl_client *client, struct provider *provider, int64_t
     }
     while (read_result(client, provider, 0))
         continue;
+    /* A settled call takes no more progress, and could not count what it missed. */
+    for (uint32_t i = 0; i < client->options.progress_depth && read_progress(client, provider); i++)
+        continue;
     client->first_timeout = RIDL_FOREVER;
     for (struct pending *call = client->calls; call < client->calls + client->options.max_calls;
          call++) {
