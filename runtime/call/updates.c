@@ -171,7 +171,8 @@ ridl_status ridl_release_reply(ridl_client *client, const void *message)
         return fail(RIDL_INVALID, "the message is not held by this client: it is another's, or was "
                                   "already released");
     DL_DELETE(client->users_replies, reply);
-    client->users_count--;
+    if (UNLIKELY(client->users_count-- == client->options.max_holds))
+        endpoint_was_used(&client->endpoint); /* its callback may have been waiting for a hold */
     reply_free(client, reply);
     return RIDL_OK;
 }

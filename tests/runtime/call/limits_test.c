@@ -85,6 +85,34 @@ Test(limits, one_hold_too_many_is_an_error_that_loses_and_sends_nothing)
     assert_status(ridl_next_update(client, second, 0, &more), RIDL_INVALID, "already had");
 }
 
+static void keep_response(const ridl_update *update, void *kept)
+{
+    assert_ok(ridl_keep(client));
+    *(const void **)kept = update->message;
+}
+
+Test(limits, a_release_wakes_a_loop_that_had_run_out_of_holds)
+{
+    open_server(QUERY);
+    ridl_node *node = open_node("client");
+    struct pollfd loop = {.events = POLLIN};
+    const void *kept;
+    assert_ok(ridl_connect_client(node, QUERY, "server", CALLING(.max_holds = 1), &client));
+    assert_ok(ridl_wait_for_peers(client, 1, PATIENCE));
+    assert_ok(ridl_on_update(client, keep_response, &kept));
+    assert_ok(ridl_node_fd(node, &loop.fd));
+    answered_call(1);
+    answered_call(2);
+    assert_status(ridl_spin_once(node, PATIENCE), RIDL_LIMIT, "max_holds");
+    while (poll(&loop, 1, 50) == 1)
+        ridl_spin_once(node, 0);
+
+    assert_ok(ridl_release_reply(client, kept));
+    assert_equal(poll(&loop, 1, 0), 1);
+    ridl_spin_once(node, 0);
+    assert_equal(frame_number(kept), 2);
+}
+
 Test(limits, loans_are_counted_and_end_with_their_call)
 {
     open_pair(QUERY, CALLING(.max_loans = 1));
