@@ -2,7 +2,7 @@
 
 #include "transport/os/clock.h"
 
-#include <stdio.h>
+#include <string.h>
 
 /* What an answering call was given. */
 struct answer {
@@ -36,6 +36,16 @@ static ridl_status send_reply(struct job *job, ridl_role role, const struct seal
     return outlet_send(&job->caller->outlets[role], sealed);
 }
 
+/* One that is too long is cut where a UTF-8 character begins. */
+static void copy_reason(char copy[REASON_SIZE], const char *reason)
+{
+    size_t length = strnlen(reason, REASON_SIZE - 1);
+    while (length > 0 && (reason[length] & 0xc0) == 0x80)
+        length--;
+    memcpy(copy, reason, length);
+    copy[length] = 0;
+}
+
 static ridl_status send_bare(struct job *job, struct reply_envelope envelope, const char *reason)
 {
     struct sealed sealed;
@@ -43,7 +53,7 @@ static ridl_status send_bare(struct job *job, struct reply_envelope envelope, co
     if (status != RIDL_OK)
         return status;
     if (reason) {
-        snprintf((char *)sealed.envelope + sizeof envelope, REASON_SIZE, "%s", reason);
+        copy_reason((char *)sealed.envelope + sizeof envelope, reason);
         sealed.size += REASON_SIZE;
         envelope.has_reason = true;
     }

@@ -129,6 +129,20 @@ Test(limits, loans_are_counted_and_end_with_their_call)
     }
 }
 
+Test(limits, a_long_reason_is_cut_between_characters)
+{
+    open_pair(QUERY, NULL);
+    for (size_t lead = 0; lead < 3; lead++) {
+        char reason[1000] = "aa";
+        for (size_t at = lead; at + 4 < sizeof reason; at += 3)
+            memcpy(reason + at, "€", sizeof "€");
+        ridl_call call = send_call(1);
+        assert_ok(ridl_fail(server, take_call(1), reason));
+        reason[lead + (511 - lead) / 3 * 3] = 0;
+        assert_equal(strcmp(assert_done(call, RIDL_FAILED, 0).reason, reason), 0);
+    }
+}
+
 Test(limits, an_answer_out_of_turn_is_refused_and_leaves_the_goal_open)
 {
     open_pair(UNINTERRUPTIBLE, NULL);
