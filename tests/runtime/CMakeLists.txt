@@ -7,6 +7,7 @@ target_link_libraries(runtime_fixture PUBLIC test_support PRIVATE PkgConfig::zli
 add_subdirectory(stream)
 add_subdirectory(input)
 add_subdirectory(call)
+add_subdirectory(threads)
 add_subdirectory(message)
 add_subdirectory(node)
 add_subdirectory(broker)
