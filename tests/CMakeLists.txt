@@ -16,7 +16,9 @@ function(ridl_add_suite name)
     add_dependencies(test-${name} ${suite_DEPENDS})
   endif()
   add_test(NAME ${name} COMMAND test-${name} --verbose=1)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "RIDL_CORPUS=${RIDL_CORPUS}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "RIDL_CORPUS=${RIDL_CORPUS}"
+                       # A leak is reported after Criterion has counted the test as passed.
+                       FAIL_REGULAR_EXPRESSION "ERROR: [A-Za-z]+Sanitizer|runtime error:")
 endfunction()
 
 add_subdirectory(support)

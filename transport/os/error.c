@@ -27,6 +27,10 @@ __attribute__((format(printf, 1, 0))) static void record(const char *format, va_
     int error = errno;
     char sentence[ERROR_TEXT_SIZE]; /* the arguments may point into `text` */
     vsnprintf(sentence, sizeof sentence, format, arguments);
+    /* It may quote a peer's or a file's text, and is likely to be printed. */
+    for (char *at = sentence; *at; at++)
+        if ((unsigned char)*at < ' ' || *at == '\x7f')
+            *at = '?';
     last_error = memcpy(text, sentence, strlen(sentence) + 1);
     errno = error;
 }
