@@ -24,7 +24,8 @@ struct transport_host {
     /* Gives a packet socket whose other end goes to the domain's one running `program`, which
      * the broker starts if need be. The program receives that end on SPAWN_PASSED_FD, as a packet
      * of one byte and one descriptor, and leaves when SPAWN_PASSED_FD hangs up. If it cannot be
-     * started, the socket hangs up. Thread-safe. */
+     * started, the socket hangs up. If it was started for this dial, a packet of one byte says
+     * so, since its first answer may then be slow. Thread-safe. */
     ridl_status (*dial)(struct transport_host *host, const char *program, int *socket);
 };
 

@@ -80,7 +80,10 @@ void services_dial(struct broker *broker, const char *program, int socket)
         return;
     if (service)
         reap(service, 0);
-    if (is_ours(program) && (service = start(broker, program)))
+    if (!is_ours(program))
+        return;
+    packet_send(socket, "", 1, NULL); /* that it is being started */
+    if ((service = start(broker, program)))
         packet_send(service->watch.fd, "", 1, &fds);
 }
 

@@ -6,9 +6,11 @@
 #include "transport/os/packet.h"
 
 #include <string.h>
+#include <sys/socket.h>
 
 enum {
     SILENT_PULSES_MAX = 8,
+    STARTING_PULSES_MAX = 50, /* to be loaded, on a host that is busy booting */
     /* The first retry may still reach the dying keeper, whose sockets close one by one. */
     DIALS_MAX = 3,
 };
@@ -16,9 +18,15 @@ enum {
 /* Pulses are counted, not timed, so that a stall of the whole machine counts as one. */
 static bool keeper_speaks(int socket)
 {
-    for (int silent = 0; silent < SILENT_PULSES_MAX; silent++)
-        if (fd_wait(socket, deadline_after(KEEPER_PULSE)))
+    for (int silent = 0, most = SILENT_PULSES_MAX; silent < most; silent++) {
+        char byte;
+        if (!fd_wait(socket, deadline_after(KEEPER_PULSE)))
+            continue;
+        if (recv(socket, &byte, 1, MSG_PEEK | MSG_TRUNC | MSG_DONTWAIT) != 1)
             return true;
+        recv(socket, &byte, 1, MSG_DONTWAIT);
+        most = STARTING_PULSES_MAX;
+    }
     return false;
 }
 
