@@ -83,7 +83,9 @@ static ridl_status update_set(const struct loop *loop, struct endpoint *endpoint
         wants_peers |= handler == &endpoint->peer_handler;
     }
     endpoint->peers_are_watched = wants_peers;
-    endpoint->is_in_loop = is_needed;
+    if (endpoint->is_in_loop !=
+        is_needed) /* after ridl_on_peer, another thread may be reading it */
+        endpoint->is_in_loop = is_needed;
     if (is_needed)
         return watch(loop, endpoint->waiter.doorbell);
     epoll_ctl(loop->waiter.doorbell, EPOLL_CTL_DEL, endpoint->waiter.doorbell, NULL);

@@ -160,8 +160,10 @@ void ridl_stop(ridl_node *node)
     if (!node || node->generation != fork_generation)
         return;
     int error = errno;
+    node->stoppers++;
     node->stop_asked = true;
     loop_wake(node);
+    node->stoppers--;
     errno = error;
 }
 

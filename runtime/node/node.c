@@ -128,6 +128,10 @@ void ridl_node_close(ridl_node *node)
     session_close(node);
     control_unlock();
     control_leave();
+    /* The stop that ended this node's spin may not have returned yet. */
+    struct timespec pause = to_timespec(RIDL_US(50));
+    while (node->stoppers)
+        nanosleep(&pause, NULL);
     node_free(node);
 }
 

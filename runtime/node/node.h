@@ -34,7 +34,8 @@ struct ridl_node {
     int doorbell; /* its loop's */
 
     atomic_bool stop_asked;
-    struct loop *loop; /* its own thread's; NULL until needed */
+    atomic_uint stoppers; /* calls of ridl_stop that still need the node */
+    struct loop *loop;    /* its own thread's; NULL until needed */
 
     struct connection broker;
     bool welcomed;

@@ -3,6 +3,7 @@
 #include "runtime/message/message.h"
 #include "runtime/node/sources.h"
 #include "transport/os/clock.h"
+#include "transport/os/doorbell.h"
 
 #include <stdlib.h>
 #include <utlist.h>
@@ -10,14 +11,9 @@
 /* The taking thread fills one in and then sets `message`. Any thread may clear that. */
 struct hold {
     const void *_Atomic message;
-    struct feed *feed;
+    struct source *source;
     struct lane_reader *reader;
     ridl_sample_info info;
-};
-
-struct feed {
-    struct source source;
-    uint64_t dropped; /* for their age, with the losses before them, since its last sample */
 };
 
 struct ridl_subscriber {
@@ -29,6 +25,8 @@ struct ridl_subscriber {
     struct hold *holds;
     struct hold *taking;
     struct handler handler;
+    atomic_bool has_callback;
+    atomic_bool awaits_hold; /* its callback has kept them all */
 };
 
 static ridl_status configure(struct endpoint *endpoint, const void *given)
@@ -49,7 +47,7 @@ static ridl_status configure(struct endpoint *endpoint, const void *given)
     subscriber->max_holds = options->max_holds ? options->max_holds : LANE_DEFAULT_HOLDS;
     subscriber->max_age = options->max_age;
     subscriber->sources = (struct sources){.endpoint = endpoint,
-                                           .size = sizeof(struct feed),
+                                           .size = sizeof(struct source),
                                            .most = endpoint->provides ? SIZE_MAX : 1};
     endpoint->awaits = 1U << subscriber->role;
     endpoint->demands[subscriber->role] = (struct lane_demand){
@@ -110,7 +108,7 @@ static struct hold *find_hold(const ridl_subscriber *subscriber, const void *mes
 static bool is_held_from(const ridl_subscriber *subscriber, const struct source *source)
 {
     for (uint32_t i = 0; i < subscriber->max_holds; i++)
-        if (subscriber->holds[i].message && &subscriber->holds[i].feed->source == source)
+        if (subscriber->holds[i].message && subscriber->holds[i].source == source)
             return true;
     return false;
 }
@@ -127,12 +125,11 @@ RARE static void let_go_of_finished(ridl_subscriber *subscriber)
 }
 
 /* RIDL_OK: there may be others to read. */
-RARE static ridl_status finish(ridl_subscriber *subscriber, struct feed *feed)
+RARE static ridl_status finish(ridl_subscriber *subscriber, struct source *source)
 {
     char peer[NODE_NAME_SIZE];
-    memcpy(peer, feed->source.link->peer_node, sizeof peer);
-    subscriber->sources.missed += feed->dropped;
-    sources_finish(&subscriber->sources, &feed->source);
+    memcpy(peer, source->link->peer_node, sizeof peer);
+    sources_finish(&subscriber->sources, source);
     let_go_of_finished(subscriber);
     ridl_status status = sources_look(&subscriber->sources);
     if (status != RIDL_OK || subscriber->sources.active || subscriber->endpoint.provides)
@@ -141,27 +138,26 @@ RARE static ridl_status finish(ridl_subscriber *subscriber, struct feed *feed)
                 subscriber->endpoint.contract->id);
 }
 
-static inline bool take_from(ridl_subscriber *subscriber, struct feed *feed, unsigned spins)
+static inline bool take_from(ridl_subscriber *subscriber, struct source *source, unsigned spins)
 {
     struct hold *hold = subscriber->taking;
     uint32_t index = (uint32_t)(hold - subscriber->holds);
     struct lane_sample sample;
     for (;;) {
-        if (source_take(&feed->source, subscriber->role, index, spins, &sample) != RIDL_OK)
+        if (source_take(source, subscriber->role, index, spins, &sample) != RIDL_OK)
             return false;
         if (!subscriber->max_age || clock_now() - sample.time <= subscriber->max_age)
             break;
-        source_release(&feed->source, subscriber->role, index);
-        feed->dropped += sample.lost + 1;
+        source_release(source, subscriber->role, index);
+        subscriber->sources.missed += sample.lost + 1;
     }
-    hold->feed = feed;
-    hold->reader = feed->source.readers[subscriber->role];
-    hold->info =
-        (ridl_sample_info){.sequence = sample.sequence,
-                           .lost = sample.lost + feed->dropped + subscriber->sources.missed,
-                           .publish_time = sample.time,
-                           .sender = feed->source.link->peer_node};
-    feed->dropped = subscriber->sources.missed = 0;
+    hold->source = source;
+    hold->reader = source->readers[subscriber->role];
+    hold->info = (ridl_sample_info){.sequence = sample.sequence,
+                                    .lost = sample.lost + subscriber->sources.missed,
+                                    .publish_time = sample.time,
+                                    .sender = source->link->peer_node};
+    subscriber->sources.missed = 0;
     atomic_store_explicit(&hold->message, (const struct message_prefix *)sample.sample + 1,
                           memory_order_release); /* to find_hold */
     return true;
@@ -173,12 +169,12 @@ static inline ridl_status attempt_take(void *context, unsigned spins)
     struct sources *sources = &subscriber->sources;
     ridl_status status = sources_refresh(sources);
     for (size_t tried = 0; status == RIDL_OK && tried < sources->count; tried++) {
-        struct feed *feed = (struct feed *)sources->active;
-        sources->active = feed->source.next;
-        if (take_from(subscriber, feed, sources->count == 1 ? spins : 0))
+        struct source *source = sources->active;
+        sources->active = source->next;
+        if (take_from(subscriber, source, sources->count == 1 ? spins : 0))
             return RIDL_OK;
-        if (UNLIKELY(feed->source.gone)) {
-            status = finish(subscriber, feed);
+        if (UNLIKELY(source->gone)) {
+            status = finish(subscriber, source);
             tried = SIZE_MAX; /* all of them again */
         }
     }
@@ -241,6 +237,11 @@ HOT ridl_status ridl_release(ridl_subscriber *subscriber, const void *message)
         return fail(RIDL_INVALID, "the message is not held by this subscriber: it is another's, or "
                                   "was already released");
     release(subscriber, hold);
+    if (UNLIKELY(atomic_load_explicit(&subscriber->has_callback, memory_order_relaxed))) {
+        atomic_thread_fence(memory_order_seq_cst); /* with the one in has_free_hold */
+        if (atomic_exchange(&subscriber->awaits_hold, false))
+            doorbell_ring(subscriber->endpoint.waiter.doorbell);
+    }
     return RIDL_OK;
 }
 
@@ -251,10 +252,20 @@ ridl_sample_info ridl_info(const void *subscriber, const void *message)
     return hold ? hold->info : (ridl_sample_info){.sender = ""};
 }
 
+/* If there is none, the release that makes one rings the doorbell. */
+static bool has_free_hold(ridl_subscriber *subscriber)
+{
+    if (find_hold(subscriber, NULL))
+        return true;
+    subscriber->awaits_hold = true;
+    atomic_thread_fence(memory_order_seq_cst); /* with the one in ridl_release */
+    return find_hold(subscriber, NULL);
+}
+
 static ridl_status run_callback(struct handler *handler)
 {
     ridl_subscriber *subscriber = (ridl_subscriber *)handler->endpoint;
-    ridl_status status = take(subscriber, 0);
+    ridl_status status = has_free_hold(subscriber) ? take(subscriber, 0) : RIDL_TIMEOUT;
     if (status != RIDL_OK)
         return status == RIDL_PEER_LOST ? RIDL_OK : status; /* that is ridl_on_peer's to tell */
     struct hold *hold = subscriber->taking;
@@ -277,6 +288,7 @@ ridl_status ridl_relay_samples(ridl_subscriber *subscriber, ridl_sample_relay *r
     static const struct handler_ops handler_ops = {run_callback, arm_callback};
     if (!endpoint_is_usable((void *)subscriber, &ops))
         return endpoint_fail_unusable((void *)subscriber, &ops);
+    subscriber->has_callback = callback != NULL;
     subscriber->handler.relay = (ridl_function *)relay;
     return handler_set(&subscriber->handler, &handler_ops, &subscriber->endpoint, callback, user);
 }

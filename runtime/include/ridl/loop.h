@@ -25,7 +25,8 @@ RIDL_API ridl_status ridl_spin(ridl_node *node);
  * RIDL_TIMEOUT if nothing was; RIDL_STOPPED after ridl_stop. */
 RIDL_API ridl_status ridl_spin_once(ridl_node *node, int64_t timeout);
 
-/* Ends the current or the next spin. Safe in any thread and in a signal handler. */
+/* Ends the current or the next spin. Safe in any thread and in a signal handler, until the node
+ * is closed. */
 RIDL_API void ridl_stop(ridl_node *node);
 
 /* A descriptor for a loop of your own: whenever it is readable, call ridl_spin_once(node, 0).
@@ -52,7 +53,8 @@ typedef void ridl_update_callback(const ridl_update *update, void *user);
 RIDL_API ridl_status ridl_on_update(ridl_client *client, ridl_update_callback *callback,
                                     void *user);
 
-/* In a sample's or an update's callback: its message stays held until it is released. */
+/* In a sample's or an update's callback: its message stays held until it is released. While all
+ * holds are in use, the callback waits. */
 RIDL_API ridl_status ridl_keep(void *endpoint);
 
 /* For any endpoint, which another thread may go on using, though not close. */
