@@ -96,8 +96,8 @@ const wrapper wrapper_templates[] = {
               "    const void *untyped = NULL;\n"
               "    ridl_status status =\n"
               "        ridl_call_and_wait((ridl_client *)client, $i[request|NULL], timeout, "
-              "&untyped);\n"
-              "$r[    *reply = (const $R *)untyped;\n|]"
+              "$r[reply ? |]&untyped$r[ : NULL|]);\n"
+              "$r[    if (reply)\n        *reply = (const $R *)untyped;\n|]"
               "    return status;\n")},
     {QUERY, 0, "send",
      METHOD("client", "send_request", ", $I *request, int64_t timeout, ridl_call *call",
@@ -127,7 +127,7 @@ const wrapper wrapper_templates[] = {
               "    const void *untyped = NULL;\n"
               "    ridl_status status = "
               "ridl_take_request((ridl_server *)server, timeout, call, &untyped);\n"
-              "$i[    *request = (const $I *)untyped;\n|]"
+              "$i[    if (request)\n        *request = (const $I *)untyped;\n|]"
               "    return status;\n")},
     {CALL, 0, "callback", "typedef void $N(ridl_call call$i[, const $I *request|], void *user);\n"},
     {CALL, 0, "relay",
