@@ -78,11 +78,14 @@ struct lane_seat; /* one reader, as its writer knows it */
 struct lane_writer {
     const struct lane_writer_ops *ops;
     const char *_Atomic source; /* the transport that its newest memory came from */
+    int64_t published_at;       /* the time of its newest sample; the user thread's */
 };
 
 struct lane_writer_ops {
     /* At most max_loans at a time. Blocks only when it needs more memory. */
     ridl_status (*loan)(struct lane_writer *writer, size_t size, struct lane_loan *loan);
+    /* Likewise, but gives false rather than wait for memory. */
+    bool (*try_loan)(struct lane_writer *writer, size_t size, struct lane_loan *loan);
     /* Sends the first `size` bytes. RIDL_FULL: a lossless reader has no room; the loan stands. */
     ridl_status (*publish)(struct lane_writer *writer, void *token, size_t size);
     void (*discard)(struct lane_writer *writer, void *token);
@@ -135,6 +138,8 @@ struct transport {
                                struct packet_fds *fds, struct lane_reader **reader);
     const void *settings; /* the transport's own */
 };
+
+#define TRANSPORT_DEFAULT "auto"
 
 /* By the name that users give. */
 ridl_status transport_find(const char *name, const struct transport **transport);

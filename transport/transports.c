@@ -11,7 +11,7 @@ static const struct ring_sources only_iceoryx = {RING_ICEORYX, RING_ICEORYX};
 static const struct ring_sources only_shm = {RING_SHM, RING_SHM};
 
 static const struct transport transports[] = {
-    {"auto", ring_open_writer, ring_open_reader, &any_source},
+    {TRANSPORT_DEFAULT, ring_open_writer, ring_open_reader, &any_source},
     {"iceoryx", ring_open_writer, ring_open_reader, &only_iceoryx},
     {"shm", ring_open_writer, ring_open_reader, &only_shm},
 };

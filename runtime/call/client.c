@@ -64,7 +64,7 @@ static ridl_status prepare(struct endpoint *endpoint)
 {
     ridl_client *client = (ridl_client *)endpoint;
     struct outlet_shape shape = {RIDL_ROLE_INPUT, MESSAGE_BULK_ALIGNMENT,
-                                 sizeof(struct request_envelope)};
+                                 sizeof(struct request_envelope), NULL};
     ridl_status status = outlet_open(&client->outlet, endpoint, shape,
                                      call_lane_config(client->options.max_loans, 1));
     endpoint->writer = client->outlet.writer;

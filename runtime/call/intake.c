@@ -53,7 +53,8 @@ void job_free(ridl_server *server, struct job *job)
 static ridl_status open_lane(ridl_server *server, struct caller *caller, ridl_role role)
 {
     struct outlet *outlet = &caller->outlets[role];
-    struct outlet_shape shape = {role, MESSAGE_BULK_ALIGNMENT, sizeof(struct reply_envelope)};
+    struct outlet_shape shape = {role, MESSAGE_BULK_ALIGNMENT, sizeof(struct reply_envelope),
+                                 caller->source.link->transport};
     ridl_status status =
         outlet_open(outlet, &server->endpoint, shape, call_lane_config(MAX_CALLS, 1));
     if (status != RIDL_OK)

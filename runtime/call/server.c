@@ -20,7 +20,7 @@ static ridl_status configure(struct endpoint *endpoint, const void *options)
 static ridl_status prepare(struct endpoint *endpoint)
 {
     struct outlet trial;
-    struct outlet_shape shape = {RIDL_ROLE_RESULT, MESSAGE_BULK_ALIGNMENT, 0};
+    struct outlet_shape shape = {RIDL_ROLE_RESULT, .alignment = MESSAGE_BULK_ALIGNMENT};
     ridl_status status = outlet_open(&trial, endpoint, shape, call_lane_config(1, 1));
     control_lock();
     if (status == RIDL_OK)

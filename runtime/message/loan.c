@@ -145,10 +145,8 @@ void builder_lacks_room(struct builder *builder, const ridl_field *field, size_t
 
 ridl_status message_seal(void *message, size_t *size)
 {
-    struct builder *builder = builder_of(message);
-    if (!builder)
-        return RIDL_INVALID;
-    struct message_prefix *prefix = builder_prefix(builder);
+    struct message_prefix *prefix = (struct message_prefix *)message - 1;
+    const struct builder *builder = (void *)((char *)message + prefix->capacity);
     prefix->capacity = 0;
     *size = sizeof *prefix + prefix->size;
     if (builder->failure == RIDL_OK)

@@ -52,7 +52,7 @@ size_t mould_loan_size(const struct message_mould *mould, size_t room);
 /* `memory` is 16-byte aligned, and of mould_loan_size. Gives the message. */
 void *message_begin(struct message_mould *mould, void *memory, size_t room);
 
-/* Ends the loan. Fails if building did. `size` counts from the prefix. */
+/* Ends what the caller knows to be a loan. Fails if building did. `size` counts from the prefix. */
 ridl_status message_seal(void *message, size_t *size);
 
 /* Ends the loan of a message that will not be sent. */

@@ -41,7 +41,7 @@ static ridl_status choose_transport(const char *asked, const struct transport **
     if (asked && *asked)
         return transport_find(asked, transport);
     const char *name = setting("RIDL_TRANSPORT");
-    ridl_status status = transport_find(name ? name : "auto", transport);
+    ridl_status status = transport_find(name ? name : TRANSPORT_DEFAULT, transport);
     return status == RIDL_OK ? RIDL_OK : fail(status, "RIDL_TRANSPORT: %s", ridl_last_error());
 }
 

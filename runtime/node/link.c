@@ -260,6 +260,9 @@ static ridl_status create(struct endpoint *endpoint, const struct broker_message
     link->watch = (struct io_watch){.fd = packet_fds_take(fds, 0), .ready = socket_ready};
     link->peer_doorbell = packet_fds_take(fds, 1);
     link->peer_id = introduction->peer;
+    link->transport = endpoint->transport;
+    if (strcmp(link->transport->name, TRANSPORT_DEFAULT) == 0)
+        transport_find(introduction->terms.transport, &link->transport);
     memcpy(link->peer_node, introduction->node, sizeof link->peer_node);
     for (uint32_t role = 0; role < RIDL_ROLE_COUNT; role++)
         link->lanes[role] = (struct link_lane){

@@ -25,6 +25,8 @@ struct link {
     int peer_doorbell;
     uint64_t peer_id;
     char peer_node[NODE_NAME_SIZE];
+    /* For lanes that are this link's alone: the one that either end named. */
+    const struct transport *transport;
     struct link_lane lanes[RIDL_ROLE_COUNT];
 
     bool counts; /* as one of the endpoint's peers */

@@ -38,7 +38,8 @@ ridl_status outlet_open(struct outlet *outlet, const struct endpoint *endpoint,
         return fail_errno("cannot open a lane");
     config.host = &endpoint->node->host;
     config.channel = endpoint->channel;
-    return endpoint->transport->open_writer(endpoint->transport, &config, &outlet->writer);
+    const struct transport *transport = shape.transport ? shape.transport : endpoint->transport;
+    return transport->open_writer(transport, &config, &outlet->writer);
 }
 
 void outlet_close(struct outlet *outlet)
@@ -51,22 +52,56 @@ void outlet_close(struct outlet *outlet)
     *outlet = (struct outlet){0};
 }
 
-ridl_status outlet_loan(struct outlet *outlet, size_t room, void **message)
+static struct outlet_loan begin(struct outlet *outlet, struct lane_loan loan, size_t room)
 {
-    if (UNLIKELY(room > outlet->max_room))
+    void *memory = (char *)loan.sample + outlet->envelope;
+    return (struct outlet_loan){message_begin(&outlet->mould, memory, room), loan.token};
+}
+
+static void cancel(struct outlet *outlet, struct outlet_loan loan)
+{
+    message_cancel(loan.message);
+    outlet->writer->ops->discard(outlet->writer, loan.token);
+}
+
+static void cancel_ready(struct outlet *outlet)
+{
+    if (outlet->ready.message)
+        cancel(outlet, outlet->ready);
+    outlet->ready.message = NULL;
+}
+
+__attribute__((noinline)) static ridl_status make_ready(struct outlet *outlet, size_t room)
+{
+    if (room > outlet->max_room)
         return fail(RIDL_LIMIT, "a loan of %zu bytes is past this endpoint's limit of %zu", room,
                     outlet->max_room);
-    if (UNLIKELY(outlet->loan_count == outlet->max_loans))
-        return fail(RIDL_LIMIT, "all %u loans are out; send or discard one, or raise max_loans",
-                    outlet->max_loans);
+    cancel_ready(outlet);
+    outlet->room_repeats = room == outlet->last_room;
+    outlet->last_room = room;
     struct lane_loan loan;
     ridl_status status =
         outlet->writer->ops->loan(outlet->writer, sample_size(outlet, room), &loan);
-    if (UNLIKELY(status != RIDL_OK))
+    if (status != RIDL_OK)
         return fail(status, "cannot loan a %s with room for %zu bytes: %s",
                     outlet->mould.type->name, room, ridl_last_error());
-    *message = message_begin(&outlet->mould, (char *)loan.sample + outlet->envelope, room);
-    outlet->loans[outlet->loan_count++] = (struct outlet_loan){*message, loan.token};
+    outlet->ready = begin(outlet, loan, room);
+    return RIDL_OK;
+}
+
+ridl_status outlet_loan(struct outlet *outlet, size_t room, void **message)
+{
+    if (UNLIKELY(outlet->loan_count == outlet->max_loans))
+        return fail(RIDL_LIMIT, "all %u loans are out; send or discard one, or raise max_loans",
+                    outlet->max_loans);
+    if (UNLIKELY(!outlet->ready.message || room != outlet->last_room)) {
+        ridl_status status = make_ready(outlet, room);
+        if (status != RIDL_OK)
+            return status;
+    }
+    *message = outlet->ready.message;
+    outlet->loans[outlet->loan_count++] = outlet->ready;
+    outlet->ready.message = NULL;
     return RIDL_OK;
 }
 
@@ -95,8 +130,7 @@ ridl_status outlet_seal(struct outlet *outlet, void *message, struct sealed *sea
     if (status == RIDL_OK)
         status = message_seal(message, &sealed->size);
     if (UNLIKELY(status != RIDL_OK)) {
-        message_cancel(message);
-        outlet->writer->ops->discard(outlet->writer, sealed->token);
+        cancel(outlet, (struct outlet_loan){message, sealed->token});
         return status;
     }
     sealed->size += outlet->envelope;
@@ -107,17 +141,34 @@ ridl_status outlet_seal(struct outlet *outlet, void *message, struct sealed *sea
 ridl_status outlet_loan_envelope(struct outlet *outlet, struct sealed *sealed)
 {
     /* Of a message's size, so that the lane needs no slots of another. */
+    cancel_ready(outlet);
     struct lane_loan loan = {0};
     ridl_status status = outlet->writer->ops->loan(outlet->writer, sample_size(outlet, 0), &loan);
     *sealed = (struct sealed){loan.token, outlet->envelope, loan.sample};
     return status;
 }
 
+ridl_status outlet_try_send(struct outlet *outlet, const struct sealed *sealed)
+{
+    struct lane_writer *writer = outlet->writer;
+    ridl_status status = writer->ops->publish(writer, sealed->token, sealed->size);
+    struct lane_loan loan;
+    if (status == RIDL_OK && outlet->room_repeats && !outlet->ready.message &&
+        writer->ops->try_loan(writer, sample_size(outlet, outlet->last_room), &loan))
+        outlet->ready = begin(outlet, loan, outlet->last_room);
+    return status;
+}
+
+void outlet_drop(struct outlet *outlet, const struct sealed *sealed)
+{
+    outlet->writer->ops->discard(outlet->writer, sealed->token);
+}
+
 ridl_status outlet_send(struct outlet *outlet, const struct sealed *sealed)
 {
-    if (outlet->writer->ops->publish(outlet->writer, sealed->token, sealed->size) == RIDL_OK)
+    if (outlet_try_send(outlet, sealed) == RIDL_OK)
         return RIDL_OK;
-    outlet->writer->ops->discard(outlet->writer, sealed->token);
+    outlet_drop(outlet, sealed);
     return fail(RIDL_FULL, "the other end's queue is full");
 }
 
@@ -126,7 +177,7 @@ ridl_status outlet_discard(struct outlet *outlet, void *message)
     void *token = end_loan(outlet, message);
     if (!token)
         return RIDL_INVALID;
-    message_cancel(message);
-    outlet->writer->ops->discard(outlet->writer, token);
+    cancel_ready(outlet); /* so that this slot, which readers may be polling, is lent next */
+    cancel(outlet, (struct outlet_loan){message, token});
     return RIDL_OK;
 }

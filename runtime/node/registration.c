@@ -6,6 +6,7 @@
 #include "transport/os/clock.h"
 #include "transport/os/doorbell.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <utlist.h>
 
@@ -33,6 +34,7 @@ ridl_status endpoint_announce(struct endpoint *endpoint)
     struct broker_message message = {.verb = endpoint->provides ? VERB_REGISTER : VERB_RESOLVE,
                                      .endpoint = endpoint->id};
     memcpy(message.terms.demands, endpoint->demands, sizeof endpoint->demands);
+    snprintf(message.terms.transport, TRANSPORT_NAME_SIZE, "%s", endpoint->transport->name);
     terms_describe(&message.terms, endpoint->contract);
     struct packet_fds fds = {1, {endpoint->waiter.doorbell}};
     if (!endpoint->provides) {

@@ -19,8 +19,8 @@ ridl_status message_check(const struct broker_message *message)
                     "other version %d",
                     message->version, PROTOCOL_VERSION);
     bool whole = ENDS(message->node) && ENDS(message->channel) && ENDS(message->text) &&
-                 ENDS(message->terms.contract) && message->terms.kind <= RIDL_COMMAND &&
-                 message->status <= RIDL_SYSTEM;
+                 ENDS(message->terms.contract) && ENDS(message->terms.transport) &&
+                 message->terms.kind <= RIDL_COMMAND && message->status <= RIDL_SYSTEM;
     for (size_t role = 0; role < RIDL_ROLE_COUNT; role++)
         whole &= ENDS(message->terms.types[role].name) && ENDS(message->terms.types[role].hash);
     return whole ? RIDL_OK : fail(RIDL_INVALID, "a broker message is malformed");

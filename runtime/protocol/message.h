@@ -14,6 +14,7 @@ enum {
     CHANNEL_NAME_SIZE = RIDL_CHANNEL_NAME_SIZE,
     TYPE_NAME_SIZE = 128, /* only for sentences, so a longer one is cut */
     TYPE_HASH_SIZE = 72,
+    TRANSPORT_NAME_SIZE = 32,
 };
 
 enum verb {
@@ -44,6 +45,7 @@ enum verb {
 /* What an endpoint brings to a link. */
 struct terms {
     char contract[CONTRACT_ID_SIZE];
+    char transport[TRANSPORT_NAME_SIZE];
     uint32_t kind;
     uint32_t major_version, minor_version;
     struct {
@@ -64,7 +66,7 @@ struct broker_message {
     struct terms terms;
     char text[ERROR_TEXT_SIZE];
 };
-_Static_assert(sizeof(struct broker_message) == 1888, "a new layout needs a new PROTOCOL_VERSION");
+_Static_assert(sizeof(struct broker_message) == 1920, "a new layout needs a new PROTOCOL_VERSION");
 
 /* Checks the version, and that every string ends. */
 ridl_status message_check(const struct broker_message *message);

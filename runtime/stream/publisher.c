@@ -35,7 +35,7 @@ static ridl_status prepare(struct endpoint *endpoint)
         .fixed = publisher->is_fixed,
         .sleeps = options->timeout > 0 && endpoint->waiter.mode != RIDL_WAIT_SPIN,
     };
-    struct outlet_shape shape = {endpoint->writer_role, options->alignment, 0};
+    struct outlet_shape shape = {endpoint->writer_role, .alignment = options->alignment};
     ridl_status status = outlet_open(&publisher->outlet, endpoint, shape, config);
     endpoint->writer = publisher->outlet.writer;
     return status;
@@ -153,13 +153,11 @@ static ridl_status fail_without_provider(ridl_publisher *publisher)
 static ridl_status attempt_publish(void *context, unsigned spins)
 {
     ridl_publisher *publisher = context;
-    struct lane_writer *writer = publisher->outlet.writer;
     for (unsigned i = 0; spins && i < PAUSES_BETWEEN_LOOKS; i++)
         cpu_relax();
     if (lacks_provider(publisher))
         return fail_without_provider(publisher);
-    ridl_status status =
-        writer->ops->publish(writer, publisher->sending.token, publisher->sending.size);
+    ridl_status status = outlet_try_send(&publisher->outlet, &publisher->sending);
     return status == RIDL_FULL ? RIDL_TIMEOUT : status;
 }
 
@@ -178,7 +176,7 @@ RARE static ridl_status publish_when_possible(ridl_publisher *publisher, struct 
         waiter_await(&publisher->endpoint.waiter, &room, publisher, publisher->options.timeout);
     if (status == RIDL_OK)
         return RIDL_OK;
-    publisher->outlet.writer->ops->discard(publisher->outlet.writer, sealed.token);
+    outlet_drop(&publisher->outlet, &sealed);
     if (status != RIDL_TIMEOUT)
         return status;
     return fail(RIDL_FULL, "the queue of a lossless reader of %s is full; the sample was not sent",
@@ -193,9 +191,8 @@ HOT ridl_status ridl_publish(ridl_publisher *publisher, void *message)
     ridl_status status = outlet_seal(&publisher->outlet, message, &sealed);
     if (UNLIKELY(status != RIDL_OK))
         return status;
-    struct lane_writer *writer = publisher->outlet.writer;
     if (UNLIKELY(lacks_provider(publisher) ||
-                 writer->ops->publish(writer, sealed.token, sealed.size) != RIDL_OK))
+                 outlet_try_send(&publisher->outlet, &sealed) != RIDL_OK))
         return publish_when_possible(publisher, sealed);
     return RIDL_OK;
 }

@@ -26,20 +26,25 @@
 #define RIDL_TRANSPORT_RING_LAYOUT_H
 
 #include "transport/lane.h"
+#include "transport/os/cpu.h"
 
 #include <stdatomic.h>
+#include <sys/param.h>
 
 enum {
     RING_VERSION = 1,
     RING_APART = 128, /* processors fetch cache lines in pairs */
     RING_MAX_SLABS = 1024,
-    RING_MAX_SLAB_SLOTS = 1 << 16,
+    RING_MAX_SLAB_SLOTS = 1 << 14,
+    RING_FEWEST_LINES = 2,
+    RING_MOST_LINES = 5,
     RING_NO_SLAB = 0,
 };
 
 #define RING_STOPPED UINT64_MAX /* the cursor of a reader that takes no more */
 
-/* One atomic word: the low 32 bits of a sequence number, a slab's id, and a slot in that slab. */
+/* One atomic word: the low 32 bits of a sequence number, a slab's id, and a slot in that slab.
+ * Between those two, a stamp has how many cache lines its sample fills, up to RING_MOST_LINES. */
 typedef uint64_t ring_word;
 
 static inline uint32_t ring_place(uint16_t slab, uint32_t slot)
@@ -59,7 +64,19 @@ static inline uint16_t ring_word_slab(ring_word word)
 
 static inline uint16_t ring_word_slot(ring_word word)
 {
-    return (uint16_t)word;
+    return word % RING_MAX_SLAB_SLOTS;
+}
+
+static inline ring_word ring_word_with_lines(ring_word word, size_t bytes)
+{
+    size_t lines = (bytes + CACHE_LINE - 1) / CACHE_LINE;
+    lines = MIN(MAX(lines, RING_FEWEST_LINES), RING_MOST_LINES);
+    return word + (lines - RING_FEWEST_LINES) * RING_MAX_SLAB_SLOTS;
+}
+
+static inline unsigned ring_word_lines(ring_word word)
+{
+    return (uint16_t)word / RING_MAX_SLAB_SLOTS + RING_FEWEST_LINES;
 }
 
 /* How far the word's sample is past `sequence`; negative if before it. */

@@ -11,12 +11,13 @@
 
 #include "transport/os/quick_clock.h"
 
-/* Times are nanoseconds. */
+/* Times are nanoseconds; roughly so for delays, which correct themselves. */
 enum {
-    /* Up at each look that was early, down at each that was not: three in four are on time. With a
+    TURNS_PER_NS = 2,
+    /* Up at each look that was early, down at each that was not: four in five are on time. With a
      * larger step up, the two ends of an exchange drive each other's delays higher. */
-    DELAY_UP = 18,
-    DELAY_DOWN = 6,
+    DELAY_UP = 12,
+    DELAY_DOWN = 3,
     LONGEST_DELAY = 800,
 
     FLOOD_GAP = 400,
@@ -31,6 +32,7 @@ struct patience {
     struct quick_clock clock;
     int32_t delay;
     int64_t began_at; /* this wait; 0 if it had no delay */
+    bool last_was_waiting;
 
     int64_t last_published_at;
     uint32_t run;   /* samples in a row that came within FLOOD_GAP */
@@ -42,12 +44,14 @@ static inline void patience_before_look(struct patience *patience)
 {
     int32_t delay = patience->is_pausing ? FLOOD_PAUSE : patience->delay;
     patience->began_at = delay ? quick_clock_now(&patience->clock) : 0;
-    while (delay && quick_clock_now(&patience->clock) < patience->began_at + delay)
-        continue;
+    /* Reading the clock in this loop would make its end too coarse. */
+    for (int32_t turns = delay * TURNS_PER_NS; turns > 0; turns--)
+        __asm__ volatile("");
 }
 
 static inline void patience_after_early_look(struct patience *patience)
 {
+    patience->last_was_waiting = false;
     patience->delay = patience->delay < LONGEST_DELAY ? patience->delay + DELAY_UP : 0;
 }
 
@@ -62,7 +66,12 @@ static inline bool patience_was_waiting(struct patience *patience, int64_t publi
 {
     bool was_waiting =
         !patience->began_at || patience->is_pausing || published_at < patience->began_at;
-    patience->delay = was_waiting ? 0 : patience->delay - DELAY_DOWN;
+    /* One may be chance, such as a scan of the readers before this wait. Two are a backlog. */
+    if (was_waiting && patience->last_was_waiting)
+        patience->delay = 0;
+    else if (patience->delay)
+        patience->delay -= DELAY_DOWN;
+    patience->last_was_waiting = was_waiting;
     return was_waiting;
 }
 

@@ -126,18 +126,25 @@ enum sighting {
     JUST_PUBLISHED
 };
 
+static inline void prefetch_lines(const struct ring_slot *slot, size_t first, size_t end)
+{
+    for (size_t line = first; line < end; line++)
+        __builtin_prefetch((const char *)slot + line * CACHE_LINE);
+}
+
 static inline enum sighting look(struct ring_reader *reader, unsigned spins, struct found *found)
 {
     uint64_t cursor = reader->cursor;
     bool guessed = locate(reader, reader->previous, found);
     /* Polling the descriptor as well would make the writer fetch one more line. */
     bool trusted = guessed && reader->guess_was_right;
+    unsigned lines = ring_word_lines(reader->previous); /* it is likely to be as long */
     bool is_patient = trusted && spins;
     if (is_patient)
         patience_before_look(&reader->patience);
     for (unsigned spun = 0;; spun++) {
         if (guessed) {
-            __builtin_prefetch((const char *)found->slot + CACHE_LINE);
+            prefetch_lines(found->slot, 1, lines);
             if (ring_word_lead(stamp_of(found->slot), cursor) == 0) {
                 reader->guess_was_right = true;
                 bool was_waiting =
@@ -154,7 +161,9 @@ static inline enum sighting look(struct ring_reader *reader, unsigned spins, str
             if (UNLIKELY(lead > 0))
                 return LAPPED;
             if (lead == 0) {
-                reader->guess_was_right = (uint32_t)word == (uint32_t)reader->previous;
+                reader->guess_was_right =
+                    ring_word_slab(word) == ring_word_slab(reader->previous) &&
+                    ring_word_slot(word) == ring_word_slot(reader->previous);
                 return locate(reader, word, found) || await_slab(reader, word, found) ? WAITING
                                                                                       : NOT_YET;
             }
@@ -177,10 +186,8 @@ static inline bool prefetch_backlog(const struct ring_reader *reader, uint16_t s
     if (ring_word_lead(word, sequence) != 0)
         return false;
     /* Only the slab of the pinned sample is sure to stay mapped. */
-    if (ring_word_slab(word) == slab && locate(reader, word, &found)) {
-        __builtin_prefetch(found.slot);
-        __builtin_prefetch((const char *)found.slot + CACHE_LINE);
-    }
+    if (ring_word_slab(word) == slab && locate(reader, word, &found))
+        prefetch_lines(found.slot, 0, ring_word_lines(reader->previous));
     return true;
 }
 

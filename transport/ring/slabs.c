@@ -15,7 +15,7 @@ enum {
     MOST_DEPTH = 1024,
     /* Slots past the depth, so that one scan of the readers frees a batch. */
     SPARE_BUDGET = 1 << 20,
-    LEAST_SPARES = 3,
+    LEAST_SPARES = 8,
     MOST_SPARES = 128,
     LARGEST_SLAB = 16 << 20, /* unless one slot is larger */
     SMALLEST_SLAB = 32 << 10,

@@ -6,7 +6,6 @@
 
 enum {
     SMALLEST_CLASS_BITS = 13,
-    PREFETCH_LINES = 4,
     PREFETCH_DESCRIPTORS = 24, /* past those that a reader looks ahead to */
     PREFETCH_SLOTS = 4,
 };
@@ -19,33 +18,41 @@ static struct size_class *class_for(struct ring_writer *writer, size_t size)
     return &writer->classes[(bits - SMALLEST_CLASS_BITS + 2) / 3];
 }
 
-static inline void slot_occupy(struct slot *slot)
+static inline struct lane_loan lend(struct slot *slot)
 {
     slot->free = false;
     slot->slab->busy++;
-    if (UNLIKELY(slot->slab->stale))
-        return;
-    struct size_class *class = slot->slab->class;
-    struct slot *next = --class->free_count ? slot->following : NULL;
-    while (next && !next->free)
-        next = next->following;
-    class->next_free = next;
+    if (!slot->slab->stale) {
+        struct size_class *class = slot->slab->class;
+        struct slot *next = --class->free_count ? slot->following : NULL;
+        while (next && !next->free)
+            next = next->following;
+        class->next_free = next;
+    }
+    return (struct lane_loan){slot->shared->sample, slot};
+}
+
+static inline bool try_loan(struct lane_writer *lane, size_t sample_size, struct lane_loan *result)
+{
+    size_t size = sizeof(struct ring_slot) + sample_size;
+    const struct size_class *class = class_for((struct ring_writer *)lane, size);
+    if (UNLIKELY(!class->next_free || size > class->slot_size))
+        return false;
+    *result = lend(class->next_free);
+    return true;
 }
 
 static ridl_status loan(struct lane_writer *lane, size_t sample_size, struct lane_loan *result)
 {
+    if (try_loan(lane, sample_size, result))
+        return RIDL_OK;
     struct ring_writer *writer = (struct ring_writer *)lane;
     size_t size = sizeof(struct ring_slot) + sample_size;
-    struct size_class *class = class_for(writer, size);
-    struct slot *slot = class->next_free;
-    if (UNLIKELY(!slot || size > class->slot_size)) {
-        ridl_status status = slabs_provide(writer, class, size, &slot);
-        if (status != RIDL_OK)
-            return status;
-    }
-    slot_occupy(slot);
-    *result = (struct lane_loan){slot->shared->sample, slot};
-    return RIDL_OK;
+    struct slot *slot;
+    ridl_status status = slabs_provide(writer, class_for(writer, size), size, &slot);
+    if (status == RIDL_OK)
+        *result = lend(slot);
+    return status;
 }
 
 static void discard(struct lane_writer *lane, void *token)
@@ -117,14 +124,13 @@ static void wake_sleepers(struct ring_writer *writer)
 
 /* The next sample is likely to be shaped like this one, so its lines are claimed while nobody
  * waits for them: the first few, and the last. */
-static void prefetch_next_slots(const struct size_class *class, size_t size)
+static void prefetch_next_slots(const struct size_class *class, size_t end)
 {
     const struct slot *next = class->next_free;
     if (!next)
         return;
     const char *start = (const char *)next->shared;
-    size_t end = sizeof(struct ring_slot) + size;
-    for (size_t offset = 0; offset < end && offset < PREFETCH_LINES * CACHE_LINE;
+    for (size_t offset = 0; offset < end && offset < RING_MOST_LINES * CACHE_LINE;
          offset += CACHE_LINE)
         prefetch_for_writing(start + offset);
     prefetch_for_writing(start + end - 1);
@@ -151,10 +157,11 @@ static ridl_status publish(struct lane_writer *lane, void *token, size_t size)
     /* The stamp and the descriptor each release the sample to the loads in reader.c's look. The
      * head releases the descriptor to skip_to_newest. */
     struct ring_shared *ring = writer->ring;
-    slot->shared->time = quick_clock_now(&writer->clock);
-    atomic_store_explicit(&slot->shared->stamp,
-                          ring_word_of(sequence, guess_next_place(class, sequence)),
-                          memory_order_release);
+    size += sizeof(struct ring_slot);
+    ring_word stamp =
+        ring_word_with_lines(ring_word_of(sequence, guess_next_place(class, sequence)), size);
+    slot->shared->time = lane->published_at = quick_clock_now(&writer->clock);
+    atomic_store_explicit(&slot->shared->stamp, stamp, memory_order_release);
     atomic_store_explicit(&ring->descriptors[sequence & (writer->capacity - 1)],
                           ring_word_of(sequence, slot->place), memory_order_release);
     atomic_store_explicit(&ring->head, sequence + 1, memory_order_release);
@@ -197,6 +204,7 @@ static void close_writer(struct lane_writer *lane)
 
 static const struct lane_writer_ops ops = {
     .loan = loan,
+    .try_loan = try_loan,
     .publish = publish,
     .discard = discard,
     .arm = arm,
