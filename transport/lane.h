@@ -78,7 +78,7 @@ struct lane_seat; /* one reader, as its writer knows it */
 struct lane_writer {
     const struct lane_writer_ops *ops;
     const char *_Atomic source; /* the transport that its newest memory came from */
-    int64_t published_at;       /* the time of its newest sample; the user thread's */
+    int64_t published_at;       /* its newest sample's `time`; the user thread's */
 };
 
 struct lane_writer_ops {

@@ -30,7 +30,7 @@ static inline ridl_status with_job(ridl_server *server, ridl_call call, answer_s
 static ridl_status send_reply(struct job *job, ridl_role role, const struct sealed *sealed,
                               struct reply_envelope envelope)
 {
-    envelope.call = job->envelope.call;
+    envelope.call = job->clients_id;
     envelope.progress_count = job->progress_count;
     *(struct reply_envelope *)sealed->envelope = envelope;
     return outlet_send(&job->caller->outlets[role], sealed);
@@ -71,6 +71,7 @@ static void discard_loan(struct job *job, ridl_role role)
 static void close_job(ridl_server *server, struct job *job, ridl_status sent)
 {
     discard_loan(job, RIDL_ROLE_OUTPUT);
+    discard_loan(job, RIDL_ROLE_RESULT);
     if (UNLIKELY(sent != RIDL_OK))
         caller_fail(job->caller, sent);
     job_free(server, job);
@@ -109,7 +110,7 @@ static ridl_status accept_goal(ridl_server *server, struct job *job, struct answ
     ridl_status status = check_undecided(server, job);
     if (status != RIDL_OK)
         return status;
-    int64_t expiry = job->envelope.expiry;
+    int64_t expiry = job->expiry;
     if (expiry == RIDL_FOREVER || quick_clock_now(&server->clock) < expiry)
         status = send_bare(job, (struct reply_envelope){.kind = ENVELOPE_ACCEPTED}, NULL);
     else
@@ -128,7 +129,7 @@ static ridl_status accept_goal(ridl_server *server, struct job *job, struct answ
     return fail(RIDL_TIMEOUT, "the goal's client gave up before it was accepted; it must not run");
 }
 
-ridl_status ridl_accept(ridl_server *server, ridl_call call)
+HOT ridl_status ridl_accept(ridl_server *server, ridl_call call)
 {
     return with_job(server, call, accept_goal, NULL);
 }
@@ -177,12 +178,13 @@ static inline ridl_status loan_role(ridl_server *server, ridl_call call, ridl_ro
     return status;
 }
 
-ridl_status ridl_loan_progress(ridl_server *server, ridl_call call, size_t room, void **progress)
+HOT ridl_status ridl_loan_progress(ridl_server *server, ridl_call call, size_t room,
+                                   void **progress)
 {
     return loan_role(server, call, RIDL_ROLE_OUTPUT, room, progress);
 }
 
-ridl_status ridl_loan_result(ridl_server *server, ridl_call call, size_t room, void **result)
+HOT ridl_status ridl_loan_result(ridl_server *server, ridl_call call, size_t room, void **result)
 {
     return loan_role(server, call, RIDL_ROLE_RESULT, room, result);
 }
@@ -216,7 +218,7 @@ static ridl_status send_progress(ridl_server *server, struct job *job, struct an
                       (struct reply_envelope){.kind = ENVELOPE_PROGRESS, .has_message = true});
 }
 
-ridl_status ridl_send_progress(ridl_server *server, ridl_call call, void *progress)
+HOT ridl_status ridl_send_progress(ridl_server *server, ridl_call call, void *progress)
 {
     return with_job(server, call, send_progress,
                     &(struct answer){.role = RIDL_ROLE_OUTPUT, .message = progress});
@@ -252,7 +254,7 @@ static ridl_status finish(ridl_server *server, struct job *job, struct answer *a
     return status;
 }
 
-ridl_status ridl_finish(ridl_server *server, ridl_call call, ridl_status outcome, void *result)
+HOT ridl_status ridl_finish(ridl_server *server, ridl_call call, ridl_status outcome, void *result)
 {
     return with_job(
         server, call, finish,

@@ -96,7 +96,7 @@ ridl_status ridl_connect_client(ridl_node *node, const ridl_contract *contract,
     return endpoint_make(&client_ops, &request, client);
 }
 
-ridl_status ridl_loan_request(ridl_client *client, size_t room, void **request)
+HOT ridl_status ridl_loan_request(ridl_client *client, size_t room, void **request)
 {
     if (!request)
         return fail_no_place("request");
@@ -120,16 +120,20 @@ static bool has_living_provider(const ridl_client *client)
     return client->sources.active && !client->sources.active->gone;
 }
 
+static bool can_send(const ridl_client *client)
+{
+    return has_living_provider(client) && client->free_calls;
+}
+
 /* RIDL_OK once there is a provider, and room for the call's replies. */
-static inline ridl_status attempt_admission(void *context, unsigned spins)
+static ridl_status attempt_admission(void *context, unsigned spins)
 {
     ridl_client *client = context;
     ridl_status status = sources_refresh(&client->sources);
-    while (status == RIDL_OK && UNLIKELY(!has_living_provider(client) || !client->free_calls))
+    while (status == RIDL_OK && !can_send(client))
         status = replies_read(client, spins);
     /* That read may have adopted a provider, and found nothing else. */
-    return status == RIDL_TIMEOUT && has_living_provider(client) && client->free_calls ? RIDL_OK
-                                                                                       : status;
+    return status == RIDL_TIMEOUT && can_send(client) ? RIDL_OK : status;
 }
 
 static int64_t arm_admission(void *context)
@@ -138,10 +142,14 @@ static int64_t arm_admission(void *context)
     return RIDL_FOREVER;
 }
 
-static inline ridl_status admit(ridl_client *client, int64_t patience)
+/* Takes the time that it waited from `*timeout`. */
+RARE static ridl_status await_admission(ridl_client *client, int64_t patience, int64_t *timeout)
 {
     static const struct awaited admission = {attempt_admission, arm_admission, NULL};
+    int64_t start = clock_now();
     ridl_status status = waiter_await(&client->endpoint.waiter, &admission, client, patience);
+    if (patience > 0 && patience != RIDL_FOREVER)
+        *timeout -= clock_now() - start;
     if (status != RIDL_TIMEOUT)
         return status;
     if (!has_living_provider(client))
@@ -152,17 +160,14 @@ static inline ridl_status admit(ridl_client *client, int64_t patience)
                 client->options.max_calls, client->endpoint.contract->id);
 }
 
-static ridl_status send_envelope(ridl_client *client, const struct sealed *sealed,
-                                 struct request_envelope envelope)
+static struct request_envelope *address(const ridl_client *client, const struct sealed *sealed,
+                                        enum envelope_kind kind, ridl_call call)
 {
-    envelope.addressee = (uint32_t)client->sources.active->link->peer_id;
-    *(struct request_envelope *)sealed->envelope = envelope;
-    return outlet_send(&client->outlet, sealed);
-}
-
-static int64_t time_after(int64_t now, int64_t timeout)
-{
-    return timeout < RIDL_FOREVER - now ? now + MAX(timeout, 0) : RIDL_FOREVER;
+    struct request_envelope *envelope = sealed->envelope;
+    envelope->call = call;
+    envelope->addressee = (uint32_t)client->sources.active->link->peer_id;
+    envelope->kind = (uint8_t)kind;
+    return envelope;
 }
 
 static ridl_status seal_request(ridl_client *client, void *request, struct sealed *sealed)
@@ -179,32 +184,33 @@ static inline ridl_status start(ridl_client *client, void *request, int64_t time
     ridl_status status = seal_request(client, request, &sealed);
     if (status != RIDL_OK)
         return status;
-    bool is_timed = timeout != RIDL_FOREVER || time_limit != RIDL_FOREVER;
-    int64_t now = is_timed ? quick_clock_now(&client->clock) : 0;
+    timeout = MIN(timeout, time_limit);
     status = is_blocking ? updates_check_holds(client) : RIDL_OK;
-    if (status == RIDL_OK)
-        status = admit(client, is_blocking ? timeout : 0);
+    if (status == RIDL_OK &&
+        UNLIKELY(sources_refresh(&client->sources) != RIDL_OK || !can_send(client)))
+        status = await_admission(client, is_blocking ? timeout : 0, &timeout);
     if (status != RIDL_OK) {
-        client->outlet.writer->ops->discard(client->outlet.writer, sealed.token);
+        outlet_drop(&client->outlet, &sealed);
         return status;
     }
 
     struct pending *call = client->free_calls;
-    struct request_envelope envelope = {
-        .call = ++client->last_serial * MAX_CALLS + (size_t)(call - client->calls),
-        .expiry = time_after(now, MIN(timeout, time_limit)),
-        .deadline = time_after(now, time_limit),
-        .kind = ENVELOPE_REQUEST,
-        .waits_past_deadline = client->is_interruptible && !is_blocking,
-    };
-    status = send_envelope(client, &sealed, envelope);
+    ridl_call id = ++client->last_serial * MAX_CALLS + (size_t)(call - client->calls);
+    bool waits_past_deadline = client->is_interruptible && !is_blocking;
+    struct request_envelope *envelope = address(client, &sealed, ENVELOPE_REQUEST, id);
+    envelope->timeout = timeout = MAX(timeout, 0);
+    envelope->time_limit = time_limit = is_blocking ? timeout : MAX(time_limit, 0);
+    envelope->waits_past_deadline = waits_past_deadline;
+    status = outlet_send(&client->outlet, &sealed);
     if (status != RIDL_OK)
         return status;
+
+    int64_t sent_at = client->outlet.writer->published_at;
     client->free_calls = call->next;
     *call = (struct pending){
-        .id = envelope.call,
-        .expiry = envelope.expiry,
-        .give_up = envelope.waits_past_deadline ? RIDL_FOREVER : envelope.deadline,
+        .id = id,
+        .expiry = time_after(sent_at, timeout),
+        .give_up = waits_past_deadline ? RIDL_FOREVER : time_after(sent_at, time_limit),
         .is_blocking = is_blocking,
     };
     client->first_timeout = MIN(client->first_timeout, call->expiry);
@@ -212,8 +218,8 @@ static inline ridl_status start(ridl_client *client, void *request, int64_t time
     return RIDL_OK;
 }
 
-ridl_status ridl_send_request(ridl_client *client, void *request, int64_t timeout,
-                              int64_t time_limit, ridl_call *call)
+HOT ridl_status ridl_send_request(ridl_client *client, void *request, int64_t timeout,
+                                  int64_t time_limit, ridl_call *call)
 {
     if (call)
         *call = 0;
@@ -227,7 +233,7 @@ ridl_status ridl_send_request(ridl_client *client, void *request, int64_t timeou
     return status;
 }
 
-static ridl_status report(const ridl_client *client, const ridl_update *update)
+RARE static ridl_status report(const ridl_client *client, const ridl_update *update)
 {
     const char *what = update->outcome == RIDL_FAILED      ? "failed"
                        : update->outcome == RIDL_REJECTED  ? "was rejected"
@@ -239,8 +245,8 @@ static ridl_status report(const ridl_client *client, const ridl_update *update)
                 client->endpoint.wanted, what, *update->reason ? ": " : "", update->reason);
 }
 
-ridl_status ridl_call_and_wait(ridl_client *client, void *request, int64_t timeout,
-                               const void **reply)
+HOT ridl_status ridl_call_and_wait(ridl_client *client, void *request, int64_t timeout,
+                                   const void **reply)
 {
     if (reply)
         *reply = NULL;
@@ -275,9 +281,10 @@ ridl_status ridl_cancel(ridl_client *client, ridl_call id)
         return RIDL_OK;
     struct sealed sealed;
     ridl_status status = outlet_loan_envelope(&client->outlet, &sealed);
-    if (status == RIDL_OK)
-        status = send_envelope(client, &sealed,
-                               (struct request_envelope){.call = id, .kind = ENVELOPE_CANCEL});
+    if (status == RIDL_OK) {
+        address(client, &sealed, ENVELOPE_CANCEL, id);
+        status = outlet_send(&client->outlet, &sealed);
+    }
     call->cancel_sent = status == RIDL_OK;
     return status;
 }

@@ -34,8 +34,9 @@ enum envelope_kind {
 
 struct request_envelope {
     ridl_call call;
-    int64_t expiry;   /* it must be answered, or as a goal accepted, by then */
-    int64_t deadline; /* for the outcome */
+    /* Both count from the sample's own time, which saves reading the clock twice. */
+    int64_t timeout;    /* to be answered, or as a goal accepted */
+    int64_t time_limit; /* for the outcome */
     /* The low bits of the provider's id. One that takes over the lane meanwhile must not run it. */
     uint32_t addressee;
     uint8_t kind;
@@ -54,6 +55,12 @@ struct reply_envelope {
 _Static_assert(sizeof(struct request_envelope) == 32 && sizeof(struct reply_envelope) == 16,
                "a new layout needs a new PROTOCOL_VERSION");
 _Static_assert(REASON_SIZE <= (int)MESSAGE_FREE_ROOM, "a reason fits in any loan");
+
+static inline int64_t time_after(int64_t start, int64_t timeout)
+{
+    int64_t end;
+    return __builtin_add_overflow(start, timeout, &end) ? RIDL_FOREVER : end;
+}
 
 static inline const void *message_after(const void *envelope, size_t envelope_size)
 {

@@ -31,7 +31,7 @@ void caller_free(void *source)
     free(caller);
 }
 
-static void forget_caller(ridl_server *server, struct caller *caller)
+RARE static void forget_caller(ridl_server *server, struct caller *caller)
 {
     server->callers[caller->number] = NULL;
     sources_drop(&server->sources, &caller->source);
@@ -72,7 +72,7 @@ void caller_fail(struct caller *caller, ridl_status status)
 }
 
 /* Here, not in the control thread, which must not wait for memory. */
-static ridl_status welcome(ridl_server *server, struct caller *caller)
+RARE static ridl_status welcome(ridl_server *server, struct caller *caller)
 {
     uint32_t number = 1;
     while (number <= MAX_CALLERS && server->callers[number])
@@ -90,16 +90,17 @@ static ridl_status welcome(ridl_server *server, struct caller *caller)
     return status;
 }
 
-static void note_cancel(struct caller *caller, ridl_call call)
+RARE static void note_cancel(struct caller *caller, ridl_call call)
 {
     for (struct job *job = caller->jobs; job < caller->jobs + caller->jobs_used; job++)
-        job->cancel_came |= job->state != JOB_FREE && job->envelope.call == call;
+        job->cancel_came |= job->state != JOB_FREE && job->clients_id == call;
 }
 
 /* True if the sample is now a job's. */
-static bool open_envelope(ridl_server *server, struct caller *caller, const void *sample)
+static bool open_envelope(ridl_server *server, struct caller *caller,
+                          const struct lane_sample *sample)
 {
-    struct request_envelope envelope = *(const struct request_envelope *)sample;
+    struct request_envelope envelope = *(const struct request_envelope *)sample->sample;
     if (envelope.addressee != (uint32_t)server->endpoint.id || caller->has_failed)
         return false;
     if (envelope.kind == ENVELOPE_CANCEL) {
@@ -119,14 +120,18 @@ static bool open_envelope(ridl_server *server, struct caller *caller, const void
     struct job *job = caller->free_jobs;
     caller->free_jobs = job->next;
     bool has_request = server->endpoint.contract->types[RIDL_ROLE_INPUT];
-    *job = (struct job){
-        .state = JOB_QUEUED,
-        .id = (++server->last_serial << NUMBER_BITS | caller->number) << INDEX_BITS |
-              (size_t)(job - caller->jobs),
-        .caller = caller,
-        .envelope = envelope,
-        .request = has_request ? message_after(sample, sizeof envelope) : NULL,
-    };
+    /* Member by member, as clearing the whole first is slow. Its loans ended with its last call. */
+    job->state = JOB_QUEUED;
+    job->id = (++server->last_serial << NUMBER_BITS | caller->number) << INDEX_BITS |
+              (size_t)(job - caller->jobs);
+    job->caller = caller;
+    job->clients_id = envelope.call;
+    job->expiry = time_after(sample->time, envelope.timeout);
+    job->deadline = time_after(sample->time, envelope.time_limit);
+    job->request = has_request ? message_after(sample->sample, sizeof envelope) : NULL;
+    job->progress_count = 0;
+    job->waits_past_deadline = envelope.waits_past_deadline;
+    job->cancel_came = job->cancel_told = false;
     DL_APPEND(caller->queue, job);
     caller->job_count++;
     return true;
@@ -140,15 +145,14 @@ bool intake_read(ridl_server *server, struct caller *caller, unsigned spins)
     struct lane_sample sample;
     if (source_take(&caller->source, RIDL_ROLE_INPUT, hold, spins, &sample) != RIDL_OK)
         return false;
-    if (!open_envelope(server, caller, sample.sample))
+    if (!open_envelope(server, caller, &sample))
         source_release(&caller->source, RIDL_ROLE_INPUT, hold);
     return true;
 }
 
 static bool has_expired(ridl_server *server, const struct job *job)
 {
-    return job->envelope.expiry != RIDL_FOREVER &&
-           quick_clock_now(&server->clock) >= job->envelope.expiry;
+    return job->expiry != RIDL_FOREVER && quick_clock_now(&server->clock) >= job->expiry;
 }
 
 static struct job *next_of(ridl_server *server, struct caller *caller, unsigned spins)
@@ -196,7 +200,7 @@ ridl_call_state intake_state(ridl_server *server, struct job *job)
         continue;
     int64_t deadline = job_deadline(job);
     bool is_late = deadline != RIDL_FOREVER && clock_now() >= deadline;
-    bool waits_on = job->state == JOB_ACCEPTED && job->envelope.waits_past_deadline;
+    bool waits_on = job->state == JOB_ACCEPTED && job->waits_past_deadline;
     return (ridl_call_state){
         .is_open = true,
         .cancel_asked =

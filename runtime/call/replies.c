@@ -161,7 +161,7 @@ static bool read_lanes(ridl_client *client, struct provider *provider, unsigned 
     return true;
 }
 
-static void lose_provider(ridl_client *client, struct provider *provider)
+RARE static void lose_provider(ridl_client *client, struct provider *provider)
 {
     for (struct pending *call = client->calls; call < client->calls + client->options.max_calls;
          call++) {
@@ -176,7 +176,7 @@ static void lose_provider(ridl_client *client, struct provider *provider)
 }
 
 /* The lane is read to its end after `now`, since answers.c's accept_goal counts on that. */
-static void expire_calls(ridl_client *client, struct provider *provider, int64_t now)
+RARE static void expire_calls(ridl_client *client, struct provider *provider, int64_t now)
 {
     if (!provider->source.readers[RIDL_ROLE_RESULT]) {
         /* A server offers it with its first answer, and the control thread may lag. */

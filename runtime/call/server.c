@@ -93,8 +93,8 @@ static int64_t arm_take(void *context)
     return RIDL_FOREVER;
 }
 
-ridl_status ridl_take_request(ridl_server *server, int64_t timeout, ridl_call *call,
-                              const void **request)
+HOT ridl_status ridl_take_request(ridl_server *server, int64_t timeout, ridl_call *call,
+                                  const void **request)
 {
     static const struct awaited next_request = {attempt_take, arm_take, NULL};
     if (!call)

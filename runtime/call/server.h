@@ -26,11 +26,12 @@ struct job {
     } state;
     ridl_call id;
     struct caller *caller;
-    struct request_envelope envelope;
+    ridl_call clients_id;
+    int64_t expiry, deadline;
     const void *request;
     void *loans[RIDL_ROLE_COUNT];
     uint32_t progress_count;
-    bool cancel_came, cancel_told;
+    bool waits_past_deadline, cancel_came, cancel_told;
     struct job *prev, *next; /* in its caller's free list or queue, or the server's taken */
 };
 
@@ -61,7 +62,7 @@ extern const struct endpoint_ops server_ops;
 
 static inline int64_t job_deadline(const struct job *job)
 {
-    return job->state == JOB_ACCEPTED ? job->envelope.deadline : job->envelope.expiry;
+    return job->state == JOB_ACCEPTED ? job->deadline : job->expiry;
 }
 
 /* intake.c */
@@ -76,11 +77,12 @@ struct job *job_find(const ridl_server *server, ridl_call call);
 /* Frees it, and its caller if that was all that kept it. */
 void job_free(ridl_server *server, struct job *job);
 /* Gives up its link, and tells it the last error. */
-void caller_fail(struct caller *caller, ridl_status status);
+RARE void caller_fail(struct caller *caller, ridl_status status);
 void caller_free(void *source);
 
 /* answers.c */
 /* Ends it with no message. */
-void job_end(ridl_server *server, struct job *job, ridl_status outcome, const char *reason);
+__attribute__((noinline)) void job_end(ridl_server *server, struct job *job, ridl_status outcome,
+                                       const char *reason);
 
 #endif

@@ -26,7 +26,7 @@ static void tell_progress(ridl_client *client, struct pending *call, ridl_update
     update->message = hand_over(client, reply);
 }
 
-static const char *reason_for(ridl_client *client, const struct pending *call)
+RARE static const char *reason_for(ridl_client *client, const struct pending *call)
 {
     const char *provider = client->endpoint.wanted, *id = client->endpoint.contract->id;
     const struct reply *result = call->result;
@@ -136,8 +136,8 @@ ridl_status updates_next(ridl_client *client, struct pending *wanted, int64_t ti
     return waiter_await(&client->endpoint.waiter, &next_update, &seeking, timeout);
 }
 
-ridl_status ridl_next_update(ridl_client *client, ridl_call call, int64_t timeout,
-                             ridl_update *update)
+HOT ridl_status ridl_next_update(ridl_client *client, ridl_call call, int64_t timeout,
+                                 ridl_update *update)
 {
     if (!update)
         return fail_no_place("update");
@@ -160,7 +160,7 @@ static struct reply *find_users_reply(const ridl_client *client, const void *mes
     return reply;
 }
 
-ridl_status ridl_release_reply(ridl_client *client, const void *message)
+HOT ridl_status ridl_release_reply(ridl_client *client, const void *message)
 {
     if (UNLIKELY(!endpoint_is_usable((void *)client, &client_ops)))
         return endpoint_fail_unusable((void *)client, &client_ops);

@@ -62,13 +62,13 @@ static inline void source_release(const struct source *source, ridl_role role, u
 void sources_arm(const struct sources *sources);
 
 /* Moves it from the active to the finished. */
-void sources_finish(struct sources *sources, struct source *source);
+RARE void sources_finish(struct sources *sources, struct source *source);
 
 /* For a finished one with nothing held. The caller frees it. */
-void sources_let_go(struct sources *sources, struct source *source);
+RARE void sources_let_go(struct sources *sources, struct source *source);
 
 /* Likewise, but closes the link at once: for an owner that closes the lanes it wrote, too. */
-void sources_drop(struct sources *sources, struct source *source);
+RARE void sources_drop(struct sources *sources, struct source *source);
 
 /* After the endpoint's links are closed. `free_source` frees each. */
 void sources_close(struct sources *sources, void (*free_source)(void *source));

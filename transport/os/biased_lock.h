@@ -22,7 +22,7 @@ void biased_locks_prepare(void);
 
 void biased_lock_init(struct biased_lock *lock);
 void biased_lock_destroy(struct biased_lock *lock);
-void biased_lock_slowly(struct biased_lock *lock);
+__attribute__((noinline)) void biased_lock_slowly(struct biased_lock *lock);
 
 /* True if the mutex was not needed; biased_unlock wants that back. */
 static inline bool biased_lock(struct biased_lock *lock)
