@@ -23,22 +23,23 @@ struct service {
 };
 
 /* Its end of the socket closes when it exits, so once that has happened the wait is short. */
-static void reap(struct service *service, int64_t deadline)
+static void reap(struct broker *broker, struct service *service, int64_t deadline)
 {
     shutdown(service->watch.fd, SHUT_WR);
     if (!fd_wait(service->watch.fd, deadline))
         kill(service->pid, SIGKILL);
     waitpid(service->pid, NULL, 0);
-    io_loop_unwatch(service->broker->loop, &service->watch);
+    io_loop_unwatch(broker->loop, &service->watch);
     fd_close(&service->watch.fd);
-    LL_DELETE(service->broker->services, service);
+    LL_DELETE(broker->services, service);
     free(service);
 }
 
 static void service_ready(struct io_watch *watch)
 {
+    struct service *service = CONTAINER_OF(watch, struct service, watch);
     if (fd_wait(watch->fd, 0))
-        reap(CONTAINER_OF(watch, struct service, watch), 0);
+        reap(service->broker, service, 0);
 }
 
 static struct service *start(struct broker *broker, const char *program)
@@ -79,7 +80,7 @@ void services_dial(struct broker *broker, const char *program, int socket)
     if (service && packet_send(service->watch.fd, "", 1, &fds) != RIDL_PEER_LOST)
         return;
     if (service)
-        reap(service, 0);
+        reap(broker, service, 0);
     if (!is_ours(program))
         return;
     packet_send(socket, "", 1, NULL); /* that it is being started */
@@ -91,5 +92,5 @@ void services_stop(struct broker *broker)
 {
     int64_t deadline = deadline_after(TIME_TO_LEAVE);
     while (broker->services)
-        reap(broker->services, deadline);
+        reap(broker, broker->services, deadline);
 }
