@@ -23,6 +23,7 @@ enum {
     /* A sample's address, modulo 64, is the same in every process, and this. */
     LANE_SAMPLE_OFFSET = 16,
     LANE_NOTE_BODY = 248,
+    LANE_FAMILY_SIZE = 16,
 };
 
 /* What a reader asks of the writer. It travels between processes. */
@@ -35,7 +36,8 @@ struct lane_demand {
 /* A set-up message between the two ends of a lane. */
 struct lane_note {
     uint32_t lane;
-    uint32_t kind; /* the transport's own, from 1 up */
+    uint32_t kind; /* the family's own, from 1 up */
+    char family[LANE_FAMILY_SIZE];
     unsigned char body[LANE_NOTE_BODY];
 };
 
@@ -46,7 +48,12 @@ struct lane_peer {
     int doorbell; /* the peer's */
     /* From the user thread: hands over any notes that the control thread has yet to read. */
     void (*read_notes)(struct lane_peer *peer);
+    const struct transport *carrier; /* what transport_join chose for this lane */
 };
+
+/* Sends a note of the carrier's family. `size` is at most LANE_NOTE_BODY; else as packet_send. */
+ridl_status lane_note_send(const struct lane_peer *peer, uint32_t kind, const void *body,
+                           size_t size, const struct packet_fds *fds);
 
 struct lane_config {
     struct transport_host *host;
@@ -129,6 +136,10 @@ struct lane_reader_ops {
 
 struct transport {
     const char *name;
+    /* Transports of one family understand each other's notes. Shorter than LANE_FAMILY_SIZE. */
+    const char *family;
+    /* Another family, whose writers can serve this one's readers too; or NULL. */
+    const char *taps;
     /* May block for memory. The config's channel and host must outlive the writer. */
     ridl_status (*open_writer)(const struct transport *transport, const struct lane_config *config,
                                struct lane_writer **writer);
@@ -143,5 +154,10 @@ struct transport {
 
 /* By the name that users give. */
 ridl_status transport_find(const char *name, const struct transport **transport);
+
+/* The one place that says which ends can be joined. Gives the transport whose reader is to be
+ * opened, or RIDL_MISMATCH with a sentence that names both. */
+ridl_status transport_join(const struct transport *writer, const struct transport *reader,
+                           const struct transport **carrier);
 
 #endif

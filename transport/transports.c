@@ -11,9 +11,9 @@ static const struct ring_sources only_iceoryx = {RING_ICEORYX, RING_ICEORYX};
 static const struct ring_sources only_shm = {RING_SHM, RING_SHM};
 
 static const struct transport transports[] = {
-    {TRANSPORT_DEFAULT, ring_open_writer, ring_open_reader, &any_source},
-    {"iceoryx", ring_open_writer, ring_open_reader, &only_iceoryx},
-    {"shm", ring_open_writer, ring_open_reader, &only_shm},
+    {TRANSPORT_DEFAULT, RING_FAMILY, NULL, ring_open_writer, ring_open_reader, &any_source},
+    {"iceoryx", RING_FAMILY, NULL, ring_open_writer, ring_open_reader, &only_iceoryx},
+    {"shm", RING_FAMILY, NULL, ring_open_writer, ring_open_reader, &only_shm},
 };
 
 ridl_status transport_find(const char *name, const struct transport **transport)
@@ -28,4 +28,39 @@ ridl_status transport_find(const char *name, const struct transport **transport)
         snprintf(known + used, sizeof known - used, "%s%s", used ? ", " : "", transports[i].name);
     }
     return fail(RIDL_INVALID, "there is no transport '%s'; the choices are %s", name, known);
+}
+
+static bool taps(const struct transport *transport, const struct transport *other)
+{
+    return transport->taps && strcmp(transport->taps, other->family) == 0;
+}
+
+static bool is_default(const struct transport *transport)
+{
+    return strcmp(transport->name, TRANSPORT_DEFAULT) == 0;
+}
+
+ridl_status transport_join(const struct transport *writer, const struct transport *reader,
+                           const struct transport **carrier)
+{
+    bool is_kin = strcmp(writer->family, reader->family) == 0;
+    if (writer == reader || taps(reader, writer) ||
+        (is_kin && (is_default(writer) || is_default(reader))))
+        *carrier = reader;
+    else if (is_default(reader) && taps(writer, reader))
+        *carrier = writer;
+    else
+        return fail(RIDL_MISMATCH,
+                    "the reading end asks for the transport '%s', but the other uses '%s'",
+                    reader->name, writer->name);
+    return RIDL_OK;
+}
+
+ridl_status lane_note_send(const struct lane_peer *peer, uint32_t kind, const void *body,
+                           size_t size, const struct packet_fds *fds)
+{
+    struct lane_note note = {.lane = peer->lane, .kind = kind};
+    snprintf(note.family, sizeof note.family, "%s", peer->carrier->family);
+    memcpy(note.body, body, size);
+    return packet_send(peer->socket, &note, sizeof note, fds);
 }

@@ -152,6 +152,9 @@ static ridl_status hear_lane(struct link *link, const struct lane_note *note,
     if (note->lane >= RIDL_ROLE_COUNT)
         return fail(RIDL_INVALID, "the other end sent a note for no lane");
     struct link_lane *lane = &link->lanes[note->lane];
+    const struct transport *transport = lane->peer.carrier;
+    if (!transport || strncmp(note->family, transport->family, sizeof note->family) != 0)
+        return fail(RIDL_MISMATCH, "the other end sent a note of a transport that was not agreed");
     if (lane->seat) {
         lane->writer->ops->receive(lane->writer, lane->seat, note);
         return RIDL_OK;
@@ -160,7 +163,6 @@ static ridl_status hear_lane(struct link *link, const struct lane_note *note,
     if (!demand->max_holds)
         return fail(RIDL_INVALID, "the other end offered a lane that this one does not read");
 
-    const struct transport *transport = endpoint->transport;
     ridl_status status = lane->reader ? lane->reader->ops->receive(lane->reader, note, fds)
                                       : transport->open_reader(transport, &lane->peer, demand, note,
                                                                fds, &lane->reader);
@@ -245,6 +247,8 @@ ridl_status link_admit(struct link *link, ridl_role role, struct lane_writer *wr
     lane->writer = writer;
     if (link->gone)
         return RIDL_PEER_LOST;
+    if (!lane->peer.carrier)
+        return fail(RIDL_INVALID, "the other end does not read a lane that it should");
     return writer->ops->admit(writer, &lane->peer, &lane->peer_demand, &lane->seat);
 }
 
@@ -260,21 +264,38 @@ static ridl_status create(struct endpoint *endpoint, const struct broker_message
     link->watch = (struct io_watch){.fd = packet_fds_take(fds, 0), .ready = socket_ready};
     link->peer_doorbell = packet_fds_take(fds, 1);
     link->peer_id = introduction->peer;
-    link->transport = endpoint->transport;
-    if (strcmp(link->transport->name, TRANSPORT_DEFAULT) == 0)
-        transport_find(introduction->terms.transport, &link->transport);
     memcpy(link->peer_node, introduction->node, sizeof link->peer_node);
     for (uint32_t role = 0; role < RIDL_ROLE_COUNT; role++)
-        link->lanes[role] = (struct link_lane){
-            .peer = {role, link->watch.fd, link->peer_doorbell, read_notes_for_user},
-            .peer_demand = introduction->terms.demands[role],
-            .link = link};
+        link->lanes[role] = (struct link_lane){.peer = {.lane = role,
+                                                        .socket = link->watch.fd,
+                                                        .doorbell = link->peer_doorbell,
+                                                        .read_notes = read_notes_for_user},
+                                               .peer_demand = introduction->terms.demands[role],
+                                               .link = link};
     DL_APPEND(endpoint->links, link);
     ridl_status status = io_loop_watch(control_loop(), &link->watch);
     if (status == RIDL_OK)
         *result = link;
     else
         link_close(link);
+    return status;
+}
+
+/* Both ends work this out alike, for every lane that either reads, before any is opened. */
+static ridl_status choose_carriers(struct link *link, const char *peers_transport)
+{
+    const struct transport *ours = link->endpoint->transport, *theirs;
+    if (transport_find(peers_transport, &theirs) != RIDL_OK)
+        return fail(RIDL_MISMATCH, "the two ends have different transports: %s", ridl_last_error());
+    link->transport = strcmp(ours->name, TRANSPORT_DEFAULT) == 0 ? theirs : ours;
+    ridl_status status = RIDL_OK;
+    for (size_t role = 0; role < RIDL_ROLE_COUNT && status == RIDL_OK; role++) {
+        struct link_lane *lane = &link->lanes[role];
+        if (link->endpoint->demands[role].max_holds)
+            status = transport_join(theirs, ours, &lane->peer.carrier);
+        else if (lane->peer_demand.max_holds)
+            status = transport_join(ours, theirs, &lane->peer.carrier);
+    }
     return status;
 }
 
@@ -309,7 +330,9 @@ void link_open(struct endpoint *endpoint, const struct broker_message *introduct
         live += is_live(other);
     if (live > LANE_MAX_READERS)
         status = fail(RIDL_LIMIT, "the provider has its limit of %d consumers", LANE_MAX_READERS);
-    else if (endpoint->writer)
+    else
+        status = choose_carriers(link, introduction->terms.transport);
+    if (status == RIDL_OK && endpoint->writer)
         status = link_admit(link, endpoint->writer_role, endpoint->writer);
 
     if (status == RIDL_OK)

@@ -6,8 +6,6 @@
 #include "transport/os/fd.h"
 #include "transport/shm/source.h"
 
-#include <string.h>
-
 /* A source that hangs costs most of a second, so it is not asked again at once. */
 #define SHUN_TIME RIDL_MS(10000)
 
@@ -78,10 +76,7 @@ ridl_status ring_note_send(const struct lane_peer *peer, enum ring_note_kind kin
     }
     if (last_fd >= 0)
         fds.fd[fds.count++] = last_fd;
-
-    struct lane_note note = {.lane = peer->lane, .kind = kind};
-    memcpy(note.body, &body, sizeof body);
-    return packet_send(peer->socket, &note, sizeof note, &fds);
+    return lane_note_send(peer, kind, &body, sizeof body, &fds);
 }
 
 ridl_status ring_memory_accept(const struct ring_note *body, struct packet_fds *fds,

@@ -5,6 +5,8 @@
 
 #include "transport/lane.h"
 
+#define RING_FAMILY "ring"
+
 enum ring_source {
     RING_ICEORYX,
     RING_SHM,

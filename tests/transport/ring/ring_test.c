@@ -34,11 +34,13 @@ static void open_writer(uint32_t depth)
     const struct lane_config config = {
         .channel = "ring", .depth = depth, .max_depth = depth, .max_loans = 1, .max_readers = 1};
     int ends[2], doorbell;
+    assert_ok(transport_find("shm", &shm));
     assert_ok(fd_socket_pair(ends));
     assert_ok(doorbell_open(&doorbell));
-    to_reader = (struct lane_peer){0, ends[0], doorbell, pass_notes};
-    to_writer = (struct lane_peer){0, ends[1], doorbell, pass_notes};
-    assert_ok(transport_find("shm", &shm));
+    to_reader = (struct lane_peer){
+        .socket = ends[0], .doorbell = doorbell, .read_notes = pass_notes, .carrier = shm};
+    to_writer = (struct lane_peer){
+        .socket = ends[1], .doorbell = doorbell, .read_notes = pass_notes, .carrier = shm};
     assert_ok(shm->open_writer(shm, &config, &writer));
 }
 
