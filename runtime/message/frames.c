@@ -24,37 +24,65 @@ static const char *frame_for(const ridl_contract *contract, ridl_role role, cons
     return frame;
 }
 
-/* False if the type has no header. */
-static bool add_rule(struct frame_rules *frames, const ridl_type *type, size_t base,
-                     const char *frame)
+static bool add_rule(struct frame_rules *frames, struct frame_rule rule)
 {
+    if (__builtin_popcountl(frames->count) <= 1) { /* it doubles */
+        void *grown = reallocarray(frames->rules, 2 * frames->count + 1, sizeof rule);
+        if (!grown)
+            return false;
+        frames->rules = grown;
+    }
+    frames->rules[frames->count++] = rule;
+    return true;
+}
+
+static bool holds_one_message(const ridl_field *field)
+{
+    return field->type && field->shape == RIDL_SHAPE_SINGLE;
+}
+
+/* For a message's own header, or with none for those of the messages in it. False: no memory. */
+static bool add_rules(struct frame_rules *frames, const ridl_type *type, size_t base,
+                      const char *frame)
+{
+    if (!frame || !*frame || !(type->flags & RIDL_TYPE_HAS_HANDLES))
+        return true;
     size_t offset;
     bool is_header = strcmp(type->name, "std_msgs/msg/Header") == 0;
-    const ridl_field *field =
+    const ridl_field *id =
         ridl_find_field(type, is_header ? "frame_id" : "header.frame_id", &offset);
-    if (!field || field->item != RIDL_ITEM_STRING || field->shape != RIDL_SHAPE_SINGLE)
-        return false;
-    if (frame && *frame)
-        frames->rules[frames->count++] =
-            (struct frame_rule){field, frame, (uint32_t)strlen(frame), (uint32_t)(base + offset)};
+    if (id && id->item == RIDL_ITEM_STRING && id->shape == RIDL_SHAPE_SINGLE)
+        return add_rule(frames, (struct frame_rule){id, frame, (uint32_t)strlen(frame),
+                                                    (uint32_t)(base + offset)});
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        const ridl_field *field = &type->fields[i];
+        if (holds_one_message(field) &&
+            !add_rules(frames, field->type, base + field->offset, frame))
+            return false;
+    }
     return true;
+}
+
+/* The struct of a role's several fields. No .msg file can have a '_' in its name. */
+static bool is_wrapper(const ridl_type *type)
+{
+    const char *name = strstr(type->name, "/msg/");
+    return name && strchr(name, '_');
 }
 
 ridl_status frames_open(struct frame_rules *frames, const ridl_contract *contract, ridl_role role)
 {
     const ridl_type *type = contract->types[role];
     *frames = (struct frame_rules){0};
-    if (!type || !frame_for(contract, role, NULL))
+    if (!type)
         return RIDL_OK;
-    frames->rules = calloc(type->field_count + 1, sizeof *frames->rules);
-    if (!frames->rules)
-        return fail_errno("cannot prepare messages of %s", type->name);
-    if (add_rule(frames, type, 0, frame_for(contract, role, NULL)))
-        return RIDL_OK;
-    for (const ridl_field *field = type->fields; field < type->fields + type->field_count; field++)
-        if (field->type && field->shape == RIDL_SHAPE_SINGLE)
-            add_rule(frames, field->type, field->offset, frame_for(contract, role, field->name));
-    return RIDL_OK;
+    bool added = is_wrapper(type) || add_rules(frames, type, 0, frame_for(contract, role, NULL));
+    for (uint32_t i = 0; added && is_wrapper(type) && i < type->field_count; i++) {
+        const ridl_field *field = &type->fields[i];
+        added = !holds_one_message(field) || add_rules(frames, field->type, field->offset,
+                                                       frame_for(contract, role, field->name));
+    }
+    return added ? RIDL_OK : fail_errno("cannot prepare messages of %s", type->name);
 }
 
 void frames_close(struct frame_rules *frames)

@@ -210,3 +210,15 @@ Test(annotations, a_fields_frame_wins_over_the_interfaces)
                   "a.header.frame_id", "", "b.header.frame_id", "odom");
     assert_filled("@frame(map)", "output a Header[2]; output frame_id string;", "frame_id", "");
 }
+
+Test(annotations, a_frame_reaches_the_headers_of_its_own_field_and_no_others)
+{
+    assert_filled("", "output header Header; output b PoseStamped @frame(odom);", "header.frame_id",
+                  "", "b.header.frame_id", "odom");
+    assert_filled("@frame(map)", "output header Header; output b PoseStamped;", "header.frame_id",
+                  "map", "b.header.frame_id", "map");
+    assert_filled("", "output depth robonix_msg/msg/RGBD @frame(eye);", "rgb.header.frame_id",
+                  "eye", "depth.header.frame_id", "eye");
+    assert_filled("@frame(eye)", "output a robonix_msg/msg/RGBD; output b int8;",
+                  "a.rgb.header.frame_id", "eye");
+}
