@@ -1,6 +1,7 @@
 /* A watcher keeps the providers that the broker has told it of, and reports those whose presence
  * differs from what the user last heard. So it needs no queue, however long the user is away. */
 #include "runtime/node/endpoint.h"
+#include "transport/os/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +24,8 @@ struct ridl_watcher {
     struct endpoint endpoint;
     char prefix[CONTRACT_ID_SIZE];
     struct sighting *sightings; /* oldest first, so a provider goes before its successor comes */
+    bool broker_is_new;
+    int64_t listings_are_whole; /* from this time on */
     struct handler handler;
 };
 
@@ -83,6 +86,20 @@ static void drop_unconfirmed(struct control_timer *timer)
     endpoint_changed(&watcher->endpoint);
 }
 
+static void end_listing(ridl_watcher *watcher)
+{
+    struct endpoint *endpoint = &watcher->endpoint;
+    int64_t now = clock_now();
+    if (watcher->broker_is_new)
+        watcher->listings_are_whole = now + TIME_TO_REGISTER_AGAIN;
+    watcher->broker_is_new = false;
+    if (now < watcher->listings_are_whole)
+        control_schedule(&endpoint->retry, watcher->listings_are_whole - now);
+    else
+        drop_unconfirmed(&endpoint->retry);
+    endpoint->stage = STAGE_OPEN;
+}
+
 static void hear(struct endpoint *endpoint, const struct broker_message *message,
                  struct packet_fds *fds)
 {
@@ -94,9 +111,7 @@ static void hear(struct endpoint *endpoint, const struct broker_message *message
         DL_FOREACH (watcher->sightings, sighting)
             sighting->is_confirmed = false;
     } else if (message->verb == VERB_LISTED) {
-        if (endpoint->stage == STAGE_OPEN)
-            control_schedule(&endpoint->retry, TIME_TO_REGISTER_AGAIN);
-        endpoint->stage = STAGE_OPEN;
+        end_listing(watcher);
     } else if (message->verb == VERB_PRESENT) {
         set_present(watcher, message);
     } else if (message->verb == VERB_ABSENT) {
@@ -111,8 +126,10 @@ static void hear(struct endpoint *endpoint, const struct broker_message *message
 
 static ridl_status announce(struct endpoint *endpoint)
 {
+    ridl_watcher *watcher = (ridl_watcher *)endpoint;
+    watcher->broker_is_new = watcher->sightings;
     struct broker_message message = {.verb = VERB_WATCH, .endpoint = endpoint->id};
-    memcpy(message.text, ((ridl_watcher *)endpoint)->prefix, CONTRACT_ID_SIZE);
+    memcpy(message.text, watcher->prefix, CONTRACT_ID_SIZE);
     return session_send(endpoint->node, &message, NULL);
 }
 

@@ -142,3 +142,35 @@ Test(providers, a_brokers_crash_is_no_news_but_what_it_missed_is)
     assert_contains(strstr(news, "-replaced:"), "+replaced:");
     assert_no_news(watcher);
 }
+
+static void watch_through_a_pause(void *unused)
+{
+    (void)unused;
+    ridl_watcher *watcher = watch(open_node("watcher"), "x");
+    assert_contains(next_news(watcher), "+n:x/old");
+    parent_tell(0);
+    bool old_is_gone = false;
+    for (const char *news; strcmp(news = next_news(watcher), "+n:x/last") != 0;) {
+        old_is_gone |= strcmp(news, "-n:x/old") == 0;
+        if (strcmp(news, "+n:x/new") == 0)
+            parent_tell(0);
+    }
+    assert_true(old_is_gone);
+}
+
+Test(providers, a_watcher_that_was_paused_delays_nobody_and_catches_up_in_order)
+{
+    ridl_node *node = open_node("n");
+    void *old = provide_as(node, "x/old");
+    struct child watcher = child_start(watch_through_a_pause, NULL);
+    child_hear(watcher);
+    child_pause(watcher);
+    for (int i = 0; i < 1000; i++) /* more news than the broker keeps for one node */
+        ridl_close(provide_as(node, "x/brief"));
+    ridl_close(old);
+    provide_as(node, "x/new");
+    child_resume(watcher);
+    child_hear(watcher);
+    provide_as(node, "x/last");
+    assert_equal(child_wait(watcher), 0);
+}
