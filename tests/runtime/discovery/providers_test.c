@@ -174,3 +174,32 @@ Test(providers, a_watcher_that_was_paused_delays_nobody_and_catches_up_in_order)
     provide_as(node, "x/last");
     assert_equal(child_wait(watcher), 0);
 }
+
+static void *resume_soon(void *broker)
+{
+    usleep(5000);
+    kill(*(pid_t *)broker, SIGCONT);
+    return NULL;
+}
+
+Test(providers, one_that_has_just_died_is_not_listed)
+{
+    deny_system_call("io_uring_setup"); /* epoll serves sockets in the order that they stirred */
+    ridl_node *node = open_node("n");
+    struct child broker = {.pid = test_domain_broker()};
+    for (int round = 0; round < 10; round++) {
+        struct child camera = start_camera("camera");
+        ridl_node *busy = open_node("busy");
+        for (int i = 0; i < 200; i++)
+            connect_frames(busy, "nobody", NULL);
+        void *first = provide_as(node, "x");
+        child_pause(broker);
+        ridl_close(first);
+        close_node(busy); /* work for the broker between the listing and the death */
+        child_kill(camera);
+        pthread_t thread;
+        assert_equal(pthread_create(&thread, NULL, resume_soon, &broker.pid), 0);
+        cr_expect_str_empty(listing(node, NULL));
+        pthread_join(thread, NULL);
+    }
+}
