@@ -116,8 +116,10 @@ static ridl_status fail_with_diagnostic(const schema_store *store, const char *i
     if (!fault)
         return fail(RIDL_SYSTEM, "there is no memory to load %s", id);
     char place[ERROR_TEXT_SIZE] = "";
-    if (fault->file)
+    if (fault->file && fault->line)
         snprintf(place, sizeof place, "%s:%u:%u: ", fault->file, fault->line, fault->column);
+    else if (fault->file)
+        snprintf(place, sizeof place, "%s: ", fault->file);
     return fail(RIDL_INVALID, "cannot load %s: %s%s%s%s", id, place, fault->message,
                 fault->suggestion ? "; " : "", fault->suggestion ? fault->suggestion : "");
 }

@@ -129,3 +129,10 @@ Test(loading, a_definition_is_complete_and_the_same_as_generated_codes)
     free(loaded);
     free(generated);
 }
+
+Test(loading, a_fault_of_a_whole_file_names_no_line)
+{
+    write_contract("x", "namespace t stream x { output a p/msg/Huge; }");
+    assert_shell(0, "cd \"$RIDL_PATH\" && mkdir -p p/msg && truncate -s 17M p/msg/Huge.msg");
+    assert_not_loaded("t/x", "Huge.msg: ");
+}
