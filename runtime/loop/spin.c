@@ -18,7 +18,7 @@ static ridl_status run_handler(struct loop *loop, struct handler *handler)
     loop->running = handler;
     ridl_status status = handler->ops->run(handler);
     /* A timer that closed itself has cleared this. */
-    if (loop->running && status != RIDL_TIMEOUT) {
+    if (loop->running) {
         bool is_old_news = status != RIDL_OK && status == handler->last_failure;
         handler->last_failure = status;
         status = is_old_news ? RIDL_TIMEOUT : status;

@@ -260,3 +260,16 @@ Test(callbacks, a_typed_take_may_leave_its_request_unread)
     assert_ok(system_debug_ping_take(echo, PATIENCE, &call, NULL));
     assert_true(ridl_state(echo, call).is_open);
 }
+
+Test(callbacks, a_refusal_that_went_and_came_back_is_reported_again)
+{
+    ridl_node *node = open_node("camera");
+    Viewer *viewer = count_frames(node, &(int){0});
+    for (int round = 0; round < 2; round++) {
+        ridl_publisher *newer = provide_another_version(node);
+        assert_status(ridl_spin_once(node, PATIENCE), RIDL_MISMATCH, "version 2.0");
+        ridl_close(newer);
+        assert_eventually(try_take(viewer, 0) == RIDL_TIMEOUT);
+        drain(node);
+    }
+}
