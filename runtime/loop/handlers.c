@@ -74,8 +74,12 @@ void loop_remove(struct loop *loop, struct handler *handler)
     handler->callback = NULL;
 }
 
-/* The endpoint's doorbell is in the set while any of its handlers needs it. */
-static ridl_status update_set(const struct loop *loop, struct endpoint *endpoint)
+static bool is_running(const struct loop *loop, const struct endpoint *endpoint)
+{
+    return loop->running && loop->running->endpoint == endpoint;
+}
+
+ridl_status loop_review(const struct loop *loop, struct endpoint *endpoint)
 {
     bool is_needed = false, wants_peers = false;
     for (const struct handler *handler = loop->handlers; handler; handler = handler->next) {
@@ -83,13 +87,14 @@ static ridl_status update_set(const struct loop *loop, struct endpoint *endpoint
         wants_peers |= handler == &endpoint->peer_handler;
     }
     endpoint->peers_are_watched = wants_peers;
-    if (endpoint->is_in_loop !=
-        is_needed) /* after ridl_on_peer, another thread may be reading it */
-        endpoint->is_in_loop = is_needed;
-    if (is_needed)
-        return watch(loop, endpoint->waiter.doorbell);
-    epoll_ctl(loop->waiter.doorbell, EPOLL_CTL_DEL, endpoint->waiter.doorbell, NULL);
-    return RIDL_OK;
+    endpoint->had_handler = is_needed || wants_peers || is_running(loop, endpoint);
+    if (is_needed == endpoint->is_in_loop)
+        return RIDL_OK; /* unwritten, since a peer callback's endpoint may be another thread's */
+    ridl_status status = is_needed ? watch(loop, endpoint->waiter.doorbell) : RIDL_OK;
+    if (!is_needed)
+        epoll_ctl(loop->waiter.doorbell, EPOLL_CTL_DEL, endpoint->waiter.doorbell, NULL);
+    endpoint->is_in_loop = is_needed && status == RIDL_OK;
+    return status;
 }
 
 ridl_status handler_set(struct handler *handler, const struct handler_ops *ops,
@@ -107,8 +112,7 @@ ridl_status handler_set(struct handler *handler, const struct handler_ops *ops,
     handler->endpoint = endpoint;
     handler->callback = callback;
     handler->user = user;
-    endpoint->had_handler = true;
-    status = update_set(loop, endpoint);
+    status = loop_review(loop, endpoint);
     if (status != RIDL_OK && callback)
         loop_remove(loop, handler);
     return status;
@@ -123,11 +127,11 @@ bool loop_forget_endpoint(struct endpoint *endpoint)
     DL_FOREACH_SAFE (loop->handlers, handler, next)
         if (handler->endpoint == endpoint)
             loop_remove(loop, handler);
-    update_set(loop, endpoint);
-    bool is_running = loop->running && loop->running->endpoint == endpoint;
-    if (is_running)
-        loop->closed_endpoint = endpoint;
-    return is_running;
+    loop_review(loop, endpoint);
+    if (!is_running(loop, endpoint))
+        return false;
+    loop->closed_endpoint = endpoint;
+    return true;
 }
 
 bool loop_close(ridl_node *node)
@@ -155,8 +159,8 @@ ridl_status ridl_keep(void *handle)
     struct endpoint *endpoint = endpoint_if_usable(handle);
     if (!endpoint)
         return endpoint_fail_unusable(handle, NULL);
-    struct handler *running = endpoint->is_in_loop ? endpoint->node->loop->running : NULL;
-    if (!running || running->endpoint != endpoint)
+    struct handler *running = endpoint->had_handler ? endpoint->node->loop->running : NULL;
+    if (!running || running->endpoint != endpoint || running == &endpoint->peer_handler)
         return fail(RIDL_INVALID, "ridl_keep is for use in this endpoint's own callback");
     running->keeps = true;
     return RIDL_OK;

@@ -27,6 +27,9 @@ struct loop {
 ridl_status loop_of(ridl_node *node, struct loop **result);
 void loop_add(struct loop *loop, struct handler *handler);
 void loop_remove(struct loop *loop, struct handler *handler);
+/* After an endpoint's handlers have changed. Its doorbell is in the set while one needs it, and
+ * with none left it has no more to do with the loop or its thread. */
+ridl_status loop_review(const struct loop *loop, struct endpoint *endpoint);
 
 /* timer.c */
 void timer_free(struct handler *handler);

@@ -23,7 +23,10 @@ static ridl_status run_handler(struct loop *loop, struct handler *handler)
         handler->last_failure = status;
         status = is_old_news ? RIDL_TIMEOUT : status;
     }
+    bool was_removed = loop->running && !handler->callback;
     loop->running = NULL;
+    if (UNLIKELY(was_removed))
+        loop_review(loop, handler->endpoint);
     if (UNLIKELY(loop->closed_endpoint)) {
         struct endpoint *endpoint = loop->closed_endpoint;
         loop->closed_endpoint = NULL;

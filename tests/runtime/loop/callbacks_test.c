@@ -273,3 +273,22 @@ Test(callbacks, a_refusal_that_went_and_came_back_is_reported_again)
         drain(node);
     }
 }
+
+static void remove_and_keep(const Frame *frame, const ridl_sample_info *info, void *count)
+{
+    assert_ok(prm_camera_depth_on_sample(kept.viewer, NULL, NULL));
+    keep_the_first(frame, info, count);
+}
+
+Test(callbacks, a_callback_may_remove_itself_and_then_keep_its_sample)
+{
+    ridl_node *node = open_node("camera");
+    kept.viewer = connect_frames(node, NULL, NULL);
+    send_frames(provide_frames(node, NULL), 1, 2, SMALL);
+    int frames = 0;
+    assert_ok(prm_camera_depth_on_sample(kept.viewer, remove_and_keep, &frames));
+    run_until(node, frames == 1);
+    drain(node);
+    assert_equal(ridl_info(kept.viewer, kept.frame).sequence, 1);
+    assert_frames(kept.viewer, 0, 2, 2);
+}
