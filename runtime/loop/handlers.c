@@ -62,7 +62,11 @@ void loop_rearm(ridl_node *node)
 
 void loop_add(struct loop *loop, struct handler *handler)
 {
-    DL_APPEND(loop->handlers, handler);
+    /* It waits for the next pass, or callbacks that add others could keep this one from ending. */
+    if (loop->is_spinning)
+        DL_PREPEND(loop->handlers, handler);
+    else
+        DL_APPEND(loop->handlers, handler);
     loop_rearm(loop->node);
 }
 

@@ -292,3 +292,29 @@ Test(callbacks, a_callback_may_remove_itself_and_then_keep_its_sample)
     assert_equal(ridl_info(kept.viewer, kept.frame).sequence, 1);
     assert_frames(kept.viewer, 0, 2, 2);
 }
+
+struct chain {
+    ridl_node *node;
+    ridl_timer *timer;
+    int links;
+};
+
+static void open_the_next_timer(void *argument)
+{
+    struct chain *chain = argument;
+    assert_true(++chain->links < 1000);
+    ridl_timer_close(chain->timer);
+    assert_ok(ridl_timer_open(chain->node, 1, open_the_next_timer, chain, &chain->timer));
+    usleep(1);
+}
+
+Test(callbacks, timers_that_open_their_successors_take_only_their_turn)
+{
+    ridl_node *node = open_node("clock");
+    int ticks = 0;
+    assert_ok(ridl_timer_open(node, 1, count_tick, &ticks, NULL));
+    struct chain chains[] = {{.node = node}, {.node = node}};
+    for (size_t i = 0; i < COUNT(chains); i++)
+        open_the_next_timer(&chains[i]);
+    run_until(node, ticks >= 10);
+}
