@@ -83,3 +83,30 @@ LoopTest(stopping, another_thread_stops_it)
     for (ridl_wait wait = RIDL_WAIT_AUTO; wait <= RIDL_WAIT_SPIN; wait++)
         run_until_stopped_by(stop_soon, wait);
 }
+
+static _Thread_local bool rings_late;
+
+/* Replaces the C library's, to hold a thread back in the middle of ridl_stop. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+RIDL_API int eventfd_write(int fd, eventfd_t value)
+{
+    if (rings_late) {
+        usleep(50000);
+        assert_true(fcntl(fd, F_GETFD) >= 0);
+        rings_late = false;
+    }
+    return write(fd, &value, sizeof value) == sizeof value ? 0 : -1;
+}
+
+static void *stop_slowly(void *node)
+{
+    rings_late = true;
+    ridl_stop(node);
+    assert_true(!rings_late);
+    return NULL;
+}
+
+Test(stopping, the_node_may_be_closed_while_the_stop_is_still_returning)
+{
+    run_until_stopped_by(stop_slowly, RIDL_WAIT_SPIN);
+}
