@@ -33,6 +33,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -W
                     $<$<BOOL:${RIDL_WERROR}>:-Werror>)
 if(RIDL_SANITIZE)
   add_compile_options(-fsanitize=${RIDL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options($<$<C_COMPILER_ID:GNU>:-Wno-tsan>) # it cannot follow the ring's fences
   add_link_options(-fsanitize=${RIDL_SANITIZE})
 endif()
 

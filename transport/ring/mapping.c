@@ -63,6 +63,9 @@ ridl_status mapping_receive(struct lane_reader *lane, const struct lane_note *no
     atomic_store_explicit(&reader->resend_asked, false, memory_order_relaxed);
     struct mapped_slab *slab = &reader->slabs[body.index];
     atomic_store_explicit(&slab->id, RING_NO_SLAB, memory_order_relaxed);
+    /* The writer returns a slab only after it has seen the cursor pass it. This acquires the same
+     * move_cursor within this process, and with it the user thread's last look at the slab. */
+    atomic_load_explicit(&reader->block->cursor, memory_order_acquire);
     ring_memory_close(&slab->memory);
     if (body.id == RING_NO_SLAB)
         return RIDL_OK;
