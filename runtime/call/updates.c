@@ -180,6 +180,8 @@ HOT ridl_status ridl_release_reply(ridl_client *client, const void *message)
 static ridl_status run_callback(struct handler *handler)
 {
     ridl_client *client = (ridl_client *)handler->endpoint;
+    if (client->users_count == client->options.max_holds)
+        return RIDL_TIMEOUT; /* until ridl_release_reply */
     ridl_update update;
     ridl_status status = updates_next(client, NULL, 0, &update);
     if (status != RIDL_OK)
