@@ -156,7 +156,7 @@ Test(exchange, every_contract_of_the_corpus_that_compiles)
     assert_equal(chdir(test_domain_folder()), 0);
     assert_equal(symlink(corpus, "corpus"), 0);
     setenv("RIDL_PATH", "corpus/ridl:corpus/types", 1);
-    assert_equal(exchange_all("corpus/ridl/"), 39);
+    assert_equal(exchange_all("corpus/ridl/"), 42); /* in 38 files */
 }
 
 Test(exchange, every_shape_of_contract_and_the_odd_types_of_ros)
