@@ -141,14 +141,17 @@ static void play_outside_the_loop(void)
     }
 }
 
+static const char *mode;
+
 static void race(const char *name, const char *partner, bool begins)
 {
+    setenv("RIDL_WAIT", mode, 1);
     memset(&runner, 0, sizeof runner);
     runner.node = open_node(name);
     runner.seed = runner.has_baton = begins;
     runner.baton = begins ? 1 : 0;
     /* Two spinners that share a core pass once in each time slice. */
-    runner.last = strcmp(getenv("RIDL_WAIT"), "spin") == 0 ? 60 : 3000;
+    runner.last = strcmp(mode, "spin") == 0 ? 60 : 3000;
     prm_debug_alerts_subscriber *inbox;
     assert_ok(prm_debug_alerts_provide(runner.node, NULL, &inbox));
     assert_ok(prm_debug_alerts_on_sample(inbox, on_alert, NULL));
@@ -179,7 +182,7 @@ LoopTest(relay, no_wake_up_is_lost)
 {
     static const char *const modes[] = {"auto", "sleep", "spin"};
     for (size_t i = 0; i < COUNT(modes); i++) {
-        setenv("RIDL_WAIT", modes[i], 1);
+        mode = modes[i];
         struct child second = child_start(race_second, NULL);
         race("first", "second", true);
         assert_equal(child_wait(second), 0);
