@@ -49,3 +49,27 @@ LoopTest(keeping, the_next_sample_waits_for_another_threads_release)
         pthread_join(worker, NULL);
     }
 }
+
+static void keep_update(const ridl_update *update, void *unused)
+{
+    (void)unused;
+    keep(update->message);
+}
+
+LoopTest(keeping, the_next_reply_waits_for_a_release)
+{
+    ridl_node *node = open_node("echo");
+    provide_echo(node);
+    Caller *caller;
+    assert_ok(
+        system_debug_ping_connect(node, "echo", &(ridl_client_options){.max_holds = 1}, &caller));
+    assert_ok(ridl_wait_for_peers(caller, 1, PATIENCE));
+    assert_ok(system_debug_ping_on_update(kept.endpoint = caller, keep_update, NULL));
+    for (int i = 0; i < 5; i++)
+        send_text(caller, "", RIDL_FOREVER);
+    for (int number = 1; number <= 5; number++) {
+        run_until(node, kept.count == number);
+        drain(node);
+        assert_ok(system_debug_ping_release(caller, kept.message));
+    }
+}
