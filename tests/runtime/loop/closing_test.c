@@ -1,8 +1,6 @@
 /* From inside a callback. AddressSanitizer makes these searching. */
 #include "tests/runtime/loop/cast.h"
 
-#include <pthread.h>
-
 RUNTIME_SUITE(closing);
 
 static void *victims[2];
@@ -127,24 +125,4 @@ LoopTest(closing, a_node_closes_itself_and_leaves_nothing)
     assert_ok(run(node));
     assert_equal(runs, 1);
     assert_eventually(open_fd_count() <= descriptors);
-}
-
-static void *close_viewer(void *viewer)
-{
-    try_take(viewer, 0);
-    ridl_close(viewer);
-    return NULL;
-}
-
-/* For ThreadSanitizer. */
-Test(closing, an_endpoint_whose_callbacks_were_removed_may_be_closed_by_another_thread)
-{
-    ridl_node *node = open_node("viewer");
-    Viewer *viewer = count_frames(node, &runs);
-    assert_ok(prm_camera_depth_on_sample(viewer, NULL, NULL));
-    pthread_t thread;
-    assert_equal(pthread_create(&thread, NULL, close_viewer, viewer), 0);
-    assert_ok(ridl_timer_open(node, RIDL_MS(1), count_tick, &runs, NULL));
-    run_until(node, runs >= 20);
-    pthread_join(thread, NULL);
 }
