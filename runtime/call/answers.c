@@ -37,13 +37,14 @@ static ridl_status send_reply(struct job *job, ridl_role role, const struct seal
 }
 
 /* One that is too long is cut where a UTF-8 character begins. */
-static void copy_reason(char copy[REASON_SIZE], const char *reason)
+static const char *copy_reason(char copy[REASON_SIZE], const char *reason)
 {
     size_t length = strnlen(reason, REASON_SIZE - 1);
     while (length > 0 && (reason[length] & 0xc0) == 0x80)
         length--;
     memcpy(copy, reason, length);
     copy[length] = 0;
+    return copy;
 }
 
 static ridl_status send_bare(struct job *job, struct reply_envelope envelope, const char *reason)
@@ -53,7 +54,7 @@ static ridl_status send_bare(struct job *job, struct reply_envelope envelope, co
     if (status != RIDL_OK)
         return status;
     if (reason) {
-        copy_reason((char *)sealed.envelope + sizeof envelope, reason);
+        memcpy((char *)sealed.envelope + sizeof envelope, reason, strlen(reason) + 1);
         sealed.size += REASON_SIZE;
         envelope.has_reason = true;
     }
@@ -79,6 +80,9 @@ static void close_job(ridl_server *server, struct job *job, ridl_status sent)
 
 void job_end(ridl_server *server, struct job *job, ridl_status outcome, const char *reason)
 {
+    /* It may be ridl_last_error's text, which even a loan that succeeds can replace. */
+    char copy[REASON_SIZE];
+    reason = reason ? copy_reason(copy, reason) : NULL;
     discard_loan(job, RIDL_ROLE_RESULT);
     struct reply_envelope envelope = {.kind = ENVELOPE_OUTCOME, .outcome = (uint8_t)outcome};
     close_job(server, job, send_bare(job, envelope, reason));

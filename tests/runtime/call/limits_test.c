@@ -129,6 +129,41 @@ Test(limits, loans_are_counted_and_end_with_their_call)
     }
 }
 
+Test(limits, one_client_too_many_is_refused)
+{
+    set_soft_limit(RLIMIT_NOFILE, 8192);
+    open_server(QUERY);
+    ridl_node *node = open_node("client");
+    for (size_t count = 1; count <= 256; count++) {
+        assert_ok(ridl_connect_client(node, QUERY, "server", NULL, &client));
+        assert_ok(ridl_wait_for_peers(server, count, PATIENCE));
+    }
+    ridl_client *surplus;
+    ridl_status status = ridl_connect_client(node, QUERY, "server", NULL, &surplus);
+    assert_status(status ? status : ridl_wait_for_peers(surplus, 2, PATIENCE), RIDL_LIMIT, "256");
+    assert_done(answered_call(1), RIDL_OK, 1);
+}
+
+Test(limits, a_server_with_no_memory_says_so_to_its_clients)
+{
+    open_pair(QUERY, NULL);
+    assert_done(answered_call(1), RIDL_OK, 1);
+    ridl_client *known = client;
+    ridl_call second = send_call(2), taken = take_call(2);
+    open_client(QUERY, NULL);
+    assert_ok(ridl_wait_for_peers(client, 1, PATIENCE));
+    assert_ok(ridl_wait_for_peers(server, 2, PATIENCE));
+    ridl_call newcomers = send_call(3);
+    deny_system_call("memfd_create");
+
+    assert_no_request();
+    assert_contains(assert_done(newcomers, RIDL_PEER_LOST, 0).reason, "not permitted");
+    client = known;
+    assert_status(ridl_loan_result(server, taken, VGA, &(void *){NULL}), RIDL_SYSTEM, NULL);
+    assert_ok(ridl_fail(server, taken, ridl_last_error()));
+    assert_contains(assert_done(second, RIDL_FAILED, 0).reason, "cannot loan");
+}
+
 Test(limits, a_long_reason_is_cut_between_characters)
 {
     open_pair(QUERY, NULL);
