@@ -103,13 +103,13 @@ Test(limits, a_release_wakes_a_loop_that_had_run_out_of_holds)
     assert_ok(ridl_node_fd(node, &loop.fd));
     answered_call(1);
     answered_call(2);
-    assert_status(ridl_spin_once(node, PATIENCE), RIDL_LIMIT, "max_holds");
+    assert_ok(ridl_spin_once(node, PATIENCE));
     while (poll(&loop, 1, 50) == 1)
-        ridl_spin_once(node, 0);
+        assert_status(ridl_spin_once(node, 0), RIDL_TIMEOUT, NULL);
 
     assert_ok(ridl_release_reply(client, kept));
     assert_equal(poll(&loop, 1, 0), 1);
-    ridl_spin_once(node, 0);
+    assert_ok(ridl_spin_once(node, 0));
     assert_equal(frame_number(kept), 2);
 }
 
