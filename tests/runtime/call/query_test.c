@@ -14,6 +14,17 @@ TransportTest(query, a_call_waits_for_a_provider_and_gets_its_response)
         call_echo(number, number);
 }
 
+Test(query, a_server_on_auto_answers_each_client_on_the_transport_that_it_named)
+{
+    use_transport("auto");
+    start_server(QUERY, echo_for_ever);
+    const char *transports[] = {"shm", "iceoryx"};
+    for (size_t i = 0; i < COUNT(transports); i++) {
+        open_client(QUERY, CALLING(.transport = transports[i]));
+        call_echo(1, SMALL);
+    }
+}
+
 static void fail_twice(void)
 {
     assert_ok(ridl_fail(server, take_call(1), "no map of 100%s"));

@@ -75,7 +75,7 @@ static void serve_from_a_loop(void *unused)
     assert_ok(ridl_spin(node));
 }
 
-Test(typed, a_blocking_query_is_answered_by_a_callback)
+Test(typed, a_blocking_query_is_answered_by_a_callback_and_may_drop_the_response)
 {
     child_start(serve_from_a_loop, NULL);
     trial_echo_client *client;
@@ -85,7 +85,10 @@ Test(typed, a_blocking_query_is_answered_by_a_callback)
         const Frame *response;
         assert_ok(trial_echo_loan(client, SMALL, &request));
         fill_frame(request, number, SMALL);
-        assert_ok(trial_echo_call(client, request, PATIENCE, &response));
+        bool is_wanted = number % 2;
+        assert_ok(trial_echo_call(client, request, PATIENCE, is_wanted ? &response : NULL));
+        if (!is_wanted)
+            continue;
         assert_equal(frame_number(response), 2 * number);
         assert_ok(trial_echo_release(client, response));
     }

@@ -124,20 +124,21 @@ TransportTest(input, writers_that_send_and_exit_are_read_and_then_forgotten)
     assert_true(open_fd_count() <= fds);
 }
 
-Test(input, stale_samples_are_dropped_and_counted_even_if_their_writer_has_gone)
+Test(input, stale_samples_are_counted_even_if_their_writer_is_silent_or_gone)
 {
     const int64_t max_age = RIDL_MS(700);
     Viewer *reader = provide_feed(SUBSCRIBING(.max_age = max_age));
     Camera *staying = link_feed("staying", NULL), *leaving = link_feed("leaving", NULL);
-    assert_ok(ridl_wait_for_peers(reader, 2, PATIENCE));
+    send_frames(link_feed("silent", NULL), 1, 3, SMALL);
+    assert_ok(ridl_wait_for_peers(reader, 3, PATIENCE));
     send_frames(staying, 1, 5, SMALL);
     send_frames(leaving, 1, 2, SMALL);
     ridl_close(leaving);
     int64_t stale = deadline_after(max_age + RIDL_US(1));
-    assert_eventually(clock_now() > stale && ridl_peer_count(reader) == 1);
+    assert_eventually(clock_now() > stale && ridl_peer_count(reader) == 2);
     assert_status(try_take(reader, 0), RIDL_TIMEOUT, NULL);
     send_frames(staying, 6, 7, SMALL);
-    assert_frames(reader, 5 + 2, 6, 7);
+    assert_frames(reader, 3 + 5 + 2, 6, 7);
 }
 
 Test(input, an_unnamed_provider_history_and_latest_only_are_refused)

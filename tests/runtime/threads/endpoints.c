@@ -231,3 +231,24 @@ void a_loop_is_stopped_by_a_thread_or_a_signal(void)
     run_together(spin_again_and_again, stop_again_and_again);
     check(ridl_spin_once(robot, 0) == RIDL_TIMEOUT);
 }
+
+static ridl_node *doomed;
+
+static void spin_and_close(void)
+{
+    check_ok(ridl_spin(doomed));
+    ridl_node_close(doomed);
+}
+
+static void stop_doomed(void)
+{
+    ridl_stop(doomed);
+}
+
+void a_node_is_closed_as_soon_as_its_loop_is_stopped(void)
+{
+    for (int round = 0; round < STOPS; round++) {
+        check_ok(ridl_node_open("doomed", &(ridl_node_options){.wait = RIDL_WAIT_SPIN}, &doomed));
+        run_together(spin_and_close, stop_doomed);
+    }
+}

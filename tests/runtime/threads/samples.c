@@ -68,10 +68,8 @@ static void keep_sample(const void *frame, const ridl_sample_info *info, void *u
 static void spin_for_samples(void)
 {
     check_ok(ridl_on_sample(subscriber, keep_sample, NULL));
-    while (taken < SAMPLES) {
-        ridl_status status = ridl_spin_once(robot, PATIENCE);
-        check(status == RIDL_OK || status == RIDL_LIMIT);
-    }
+    while (taken < SAMPLES)
+        check_ok(ridl_spin_once(robot, PATIENCE));
 }
 
 static void run_with(task *taker)

@@ -18,7 +18,8 @@
     X(samples_kept_in_a_callback_are_released_by_workers)                                          \
     X(goals_are_answered_by_workers)                                                               \
     X(goals_from_a_loop_are_answered_by_workers)                                                   \
-    X(a_loop_is_stopped_by_a_thread_or_a_signal)
+    X(a_loop_is_stopped_by_a_thread_or_a_signal)                                                   \
+    X(a_node_is_closed_as_soon_as_its_loop_is_stopped)
 
 #define DECLARE(name) void name(void);
 SCENARIOS(DECLARE)
