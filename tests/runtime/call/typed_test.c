@@ -27,15 +27,16 @@ RUNTIME_SUITE(typed);
         assert_ok(X##_connect(node, "robot", NULL, &client));                                      \
         assert_ok(ridl_wait_for_peers(client, 1, PATIENCE));                                       \
         INPUT(std_msgs_UInt8 *goal; const std_msgs_UInt8 *given;                                   \
-              assert_ok(X##_loan(client, 0, &goal)); goal->data = 1);                              \
+              assert_true(X##_loan(client, 0, &goal) == RIDL_OK); goal->data = 1);                 \
         assert_ok(X##_send(client INPUT(, goal), PATIENCE, PATIENCE, &sent));                      \
         assert_ok(X##_take(server, PATIENCE, &taken INPUT(, &given)));                             \
         INPUT(assert_equal(given->data, 1));                                                       \
         assert_ok(X##_accept(server, taken));                                                      \
-        OUTPUT(std_msgs_UInt32 *step; assert_ok(X##_loan_progress(server, taken, 0, &step));       \
-               step->data = 2; assert_ok(X##_progress(server, taken, step)));                      \
-        RESULT(std_msgs_UInt64 *end; assert_ok(X##_loan_result(server, taken, 0, &end));           \
-               end->data = 3);                                                                     \
+        OUTPUT(std_msgs_UInt32 *step;                                                              \
+               assert_true(X##_loan_progress(server, taken, 0, &step) == RIDL_OK); step->data = 2; \
+               assert_ok(X##_progress(server, taken, step)));                                      \
+        RESULT(std_msgs_UInt64 *end;                                                               \
+               assert_true(X##_loan_result(server, taken, 0, &end) == RIDL_OK); end->data = 3);    \
         assert_ok(X##_finish(server, taken, RIDL_OK RESULT(, end)));                               \
         assert_ok(X##_next(client, sent, PATIENCE, &update));                                      \
         assert_equal(update.stage, RIDL_ACCEPTED);                                                 \
