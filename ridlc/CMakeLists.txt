@@ -20,7 +20,7 @@ ridl_add_contracts(ridl_catalog catalog)
 set_target_properties(ridl_catalog_ridl PROPERTIES EXCLUDE_FROM_ALL OFF)
 get_target_property(catalog_headers ridl_catalog RIDL_HEADER_DIRECTORIES)
 
-install(TARGETS ridlc)
+install(TARGETS ridlc EXPORT ridl)
 install(DIRECTORY catalog DESTINATION ${CMAKE_INSTALL_DATADIR}/ridl)
 install(DIRECTORY ${catalog_headers}/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ridl/catalog)
 install(FILES cmake/ridl-contracts.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/ridl)

@@ -13,8 +13,10 @@ add_library(ridl SHARED
             call/answers.c call/client.c call/intake.c call/replies.c call/server.c call/updates.c
             discovery/contracts.c discovery/watcher.c)
 add_library(ridl::ridl ALIAS ridl)
-target_include_directories(ridl PUBLIC include ${PROJECT_SOURCE_DIR}/transport/include
-                           ${PROJECT_SOURCE_DIR}/ridlc/schema/include)
+target_include_directories(ridl PUBLIC
+                           $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                           $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/transport/include>
+                           $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/ridlc/schema/include>)
 target_link_libraries(ridl PRIVATE ridl_protocol ridl_transport)
 # nodelete: its fork handlers and its control thread must outlive a dlclose.
 target_link_options(ridl PRIVATE LINKER:-z,nodelete)
@@ -37,6 +39,10 @@ set(pc_folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
 file(RELATIVE_PATH pc_to_prefix ${pc_folder} ${CMAKE_INSTALL_PREFIX})
 file(RELATIVE_PATH pc_to_include ${pc_folder} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(ridl.pc.in ridl.pc @ONLY)
-install(TARGETS ridl ridld)
+install(TARGETS ridl EXPORT ridl INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS ridld)
 install(DIRECTORY include/ridl TYPE INCLUDE)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ridl.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(EXPORT ridl NAMESPACE ridl:: FILE ridl-targets.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/ridl)
+install(FILES ridl-config.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/ridl)

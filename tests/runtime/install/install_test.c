@@ -47,6 +47,12 @@ Test(install, a_program_builds_and_runs_against_a_prefix_that_was_moved)
     assert_shell(0, "mv first '" PREFIX "' && cp '" USER_PROGRAM "' .");
     build_and_run("");
 
+    assert_shell(0, "echo 'cmake_minimum_required(VERSION 3.22)\nproject(user C)\n"
+                    "find_package(ridl REQUIRED)\nadd_library(user OBJECT user.c)\n"
+                    "ridl_add_contracts(user robonix/prm/camera/depth)' >CMakeLists.txt && "
+                    "'" CMAKE "' -B build -DCMAKE_PREFIX_PATH=\"$PWD/" PREFIX "\" && "
+                    "'" CMAKE "' --build build");
+
     assert_shell(0, "rm -r '" PREFIX "/include/ridl/catalog' && "
                     "'" PREFIX "/" BINDIR "/ridlc' -o generated robonix/prm/camera/depth");
     build_and_run("-Igenerated");
