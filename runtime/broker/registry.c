@@ -7,6 +7,10 @@
 #include <stdio.h>
 #include <utlist.h>
 
+enum {
+    MOST_CATCH_UPS = 256
+}; /* talkative nodes cannot put an answer off for ever */
+
 static struct topic *find_topic(struct broker *broker, const char *contract)
 {
     struct topic *topic;
@@ -93,23 +97,29 @@ void registry_settle(struct topic *topic)
         settle_consumer(consumer);
 }
 
-/* A provider that has just died or closed must not be counted, though this loop has not yet come
- * to its socket. Reading one may change the list, so each reading starts it again. */
-static void catch_up_with_providers(struct broker *broker, const char *contract)
+static struct client *owner_with_news(struct topic *topic)
 {
-    struct topic *topic = find_topic(broker, contract);
-    struct entry *provider = topic ? topic->providers : NULL;
-    for (int readings = 0; provider && readings < LANE_MAX_READERS;) {
-        struct client *owner = provider->client;
-        if (owner->is_reading || !fd_wait(owner->connection.watch.fd, 0)) {
-            provider = provider->next;
-            continue;
-        }
+    for (struct entry *provider = topic->providers; provider; provider = provider->next)
+        if (!provider->client->is_reading && fd_wait(provider->client->connection.watch.fd, 0))
+            return provider->client;
+    return NULL;
+}
+
+static struct client *provider_with_news(struct broker *broker, const char *contract)
+{
+    struct topic *topic = contract ? find_topic(broker, contract) : broker->topics;
+    struct client *owner = NULL;
+    for (; topic && !owner; topic = contract ? NULL : topic->hh.next)
+        owner = owner_with_news(topic);
+    return owner;
+}
+
+/* Reading one may remove any other, so each reading starts the search again. */
+void registry_catch_up(struct broker *broker, const char *contract)
+{
+    struct client *owner;
+    for (int i = 0; i < MOST_CATCH_UPS && (owner = provider_with_news(broker, contract)); i++)
         client_read(owner);
-        readings++;
-        topic = find_topic(broker, contract);
-        provider = topic ? topic->providers : NULL;
-    }
 }
 
 static ridl_status check_request(struct client *client, const struct broker_message *message,
@@ -126,7 +136,7 @@ static ridl_status check_request(struct client *client, const struct broker_mess
         return fail(RIDL_INVALID, "%s is no output stream, so its provider must be named",
                     contract);
 
-    catch_up_with_providers(client->broker, contract);
+    registry_catch_up(client->broker, contract);
     struct topic *topic = provides ? find_topic(client->broker, contract) : NULL;
     for (struct entry *owner = topic ? topic->providers : NULL; owner; owner = owner->next)
         if (strcmp(owner->client->node, client->node) == 0)
@@ -184,7 +194,7 @@ ridl_status registry_add(struct client *client, const struct broker_message *mes
 
 void registry_open(struct entry *provider)
 {
-    catch_up_with_providers(provider->client->broker, provider->terms.contract);
+    registry_catch_up(provider->client->broker, provider->terms.contract);
     provider->is_open = true;
     watches_tell(provider, VERB_PRESENT);
     registry_settle(provider->topic);
@@ -193,7 +203,7 @@ void registry_open(struct entry *provider)
 
 void registry_retry(struct entry *consumer, uint64_t provider)
 {
-    catch_up_with_providers(consumer->client->broker, consumer->terms.contract);
+    registry_catch_up(consumer->client->broker, consumer->terms.contract);
     if (consumer->linked != provider)
         return;
     consumer->linked = 0;
@@ -202,7 +212,7 @@ void registry_retry(struct entry *consumer, uint64_t provider)
 
 void registry_describe(struct client *client, const struct broker_message *question)
 {
-    catch_up_with_providers(client->broker, question->terms.contract);
+    registry_catch_up(client->broker, question->terms.contract);
     const struct topic *topic = find_topic(client->broker, question->terms.contract);
     const struct entry *provider = topic ? topic->providers : NULL;
     while (provider && *question->node && strcmp(question->node, provider->client->node) != 0)

@@ -31,21 +31,6 @@ static void list(struct watch *watch)
     watch->is_behind = false;
 }
 
-/* So that a provider which has just died or closed is not listed. Reading a node may remove any
- * other, so each reading starts the search again. */
-static void read_what_has_come(struct broker *broker)
-{
-    struct client *client = broker->clients;
-    for (int readings = 0; client && readings < LANE_MAX_READERS;) {
-        bool has_news =
-            client->entries && !client->is_reading && fd_wait(client->connection.watch.fd, 0);
-        if (has_news)
-            client_read(client);
-        readings += has_news;
-        client = has_news ? broker->clients : client->next;
-    }
-}
-
 ridl_status watches_add(struct client *client, const struct broker_message *message)
 {
     if (strlen(message->text) >= CONTRACT_ID_SIZE)
@@ -56,7 +41,7 @@ ridl_status watches_add(struct client *client, const struct broker_message *mess
     watch->id = message->endpoint;
     watch->client = client;
     memcpy(watch->prefix, message->text, strlen(message->text));
-    read_what_has_come(client->broker);
+    registry_catch_up(client->broker, NULL);
     list(watch);
     DL_APPEND(client->broker->watches, watch);
     return RIDL_OK;
