@@ -160,9 +160,10 @@ void seats_adopt(struct ring_writer *writer)
 {
     pthread_mutex_lock(&writer->lock);
     atomic_store_explicit(&writer->seats_changed, false, memory_order_relaxed);
-    writer->seat_count = writer->deepest_demand = 0;
+    writer->seat_count = writer->deepest_demand = writer->pin_count = 0;
     for (struct lane_seat *seat = writer->admitted; seat; seat = seat->next) {
         seat->adopted = true;
+        writer->pin_count += seat->demand.max_holds + 1;
         writer->seats[writer->seat_count++] = seat;
         if (seat->demand.depth > writer->deepest_demand)
             writer->deepest_demand = seat->demand.depth;

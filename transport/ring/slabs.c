@@ -17,7 +17,11 @@ enum {
     SPARE_BUDGET = 1 << 20,
     LEAST_SPARES = 8,
     MOST_SPARES = 128,
-    LARGEST_SLAB = 16 << 20, /* unless one slot is larger */
+    /* Past this, slots are made only for a reader that does fall behind. */
+    EAGER_BUDGET = 200 << 20,
+    LEAST_EAGER = 3,
+    READERS_BUDGET = 1 << 30, /* the most that one reader's depth may take */
+    LARGEST_SLAB = 16 << 20,  /* unless one slot is larger */
     SMALLEST_SLAB = 32 << 10,
     /* Past this a doubled slot wastes too much, and may fit no pool. */
     LARGEST_DOUBLED_SLOT = 8 << 20,
@@ -38,15 +42,29 @@ static uint32_t spares_of(const struct size_class *class)
     return slots_in(SPARE_BUDGET, class->slot_size, LEAST_SPARES, MOST_SPARES);
 }
 
-static uint32_t samples_to_keep(const struct ring_writer *writer, const struct size_class *class)
+uint32_t slabs_depth_granted(uint32_t slot_size, uint32_t depth, uint32_t demand)
 {
-    return MAX(class->depth, writer->deepest_demand);
+    return demand ? MIN(demand, slots_in(READERS_BUDGET, slot_size, depth, LANE_MAX_DEPTH)) : depth;
 }
 
-/* A deep reader is not counted: its slots are made only if it does fall behind. */
+static uint32_t samples_to_keep(const struct ring_writer *writer, const struct size_class *class)
+{
+    return MAX(class->depth,
+               slabs_depth_granted(class->slot_size, class->depth, writer->deepest_demand));
+}
+
+/* The slots that are made ahead of need. A deep reader is not counted. */
 static uint32_t slots_wanted(const struct size_class *class)
 {
-    return class->depth + spares_of(class);
+    return slots_in(EAGER_BUDGET, class->slot_size, LEAST_EAGER, class->depth + spares_of(class));
+}
+
+/* After a deep reader, or one with many holds, has left. */
+static bool is_oversized(const struct ring_writer *writer, const struct size_class *class)
+{
+    uint32_t most_needed = samples_to_keep(writer, class) + spares_of(class) +
+                           writer->config.max_loans + writer->pin_count;
+    return class->slot_count > 2 * most_needed && !writer->config.max_size;
 }
 
 static void join_circle(struct size_class *class, struct slab *slab, struct slab *others)
@@ -198,6 +216,8 @@ void slabs_replenish(struct ring_writer *writer, struct size_class *class)
         (class->slot_count < slots_wanted(class) && !is_starved(writer, class)))
         return;
     give_up_idle_classes(writer);
+    if (is_oversized(writer, class))
+        give_up(writer, class);
     tidy(writer, class);
 }
 
@@ -254,6 +274,8 @@ ridl_status slabs_provide(struct ring_writer *writer, struct size_class *class, 
     } else {
         slabs_replenish(writer, class);
     }
+    if (!class->slot_size)
+        resize(writer, class, size);
     if (!class->next_free && !is_starved(writer, class))
         grow(writer, class);
     if ((*slot = class->next_free) || (*slot = evict_for(writer, size)))
@@ -273,7 +295,7 @@ ridl_status slabs_reserve(struct ring_writer *writer, struct size_class *class, 
 {
     const struct lane_config *config = &writer->config;
     resize(writer, class, size);
-    uint32_t wanted = slots_wanted(class);
+    uint32_t wanted = class->depth + spares_of(class);
     if (config->fixed) /* each reader pins its holds and its cursor */
         wanted += config->max_loans + config->max_readers * (LANE_DEFAULT_HOLDS + 1);
     ridl_status status = RIDL_OK;

@@ -77,8 +77,9 @@ static uint64_t backlog(const struct ring_writer *writer, const struct size_clas
 }
 
 __attribute__((noinline)) static bool readers_have_room(struct ring_writer *writer,
-                                                        struct size_class *class, uint32_t depth)
+                                                        const struct slab *slab)
 {
+    struct size_class *class = slab->class;
     uint64_t limit = UINT64_MAX;
     for (uint32_t i = 0; i < writer->seat_count; i++) {
         const struct lane_seat *seat = writer->seats[i];
@@ -88,7 +89,7 @@ __attribute__((noinline)) static bool readers_have_room(struct ring_writer *writ
         if (cursor > writer->head)
             continue;
         uint64_t by_depth = writer->head - backlog(writer, class, cursor) +
-                            (seat->demand.depth ? seat->demand.depth : depth);
+                            slabs_depth_granted(slab->slot_size, slab->depth, seat->demand.depth);
         uint64_t by_ring = cursor + writer->config.max_depth;
         limit = by_depth < limit ? by_depth : limit;
         limit = by_ring < limit ? by_ring : limit;
@@ -150,8 +151,7 @@ static ridl_status publish(struct lane_writer *lane, void *token, size_t size)
     struct size_class *class = slot->slab->class;
     uint64_t sequence = writer->head;
     seats_refresh(writer);
-    if (UNLIKELY(sequence >= class->publish_limit) &&
-        !readers_have_room(writer, class, slot->slab->depth))
+    if (UNLIKELY(sequence >= class->publish_limit) && !readers_have_room(writer, slot->slab))
         return RIDL_FULL;
 
     /* The stamp and the descriptor each release the sample to the loads in reader.c's look. The

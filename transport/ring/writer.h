@@ -10,7 +10,7 @@
 #include "transport/ring/memory.h"
 
 /* Samples of up to 8 KiB are one class, and each further class spans a factor of 8. So one large
- * sample neither shortens the queue of small ones nor makes them costly. */
+ * sample does not make small ones costly, nor cut their depth to its own. */
 enum {
     SIZE_CLASS_COUNT = 7
 };
@@ -75,6 +75,7 @@ struct ring_writer {
     uint32_t capacity;
     uint32_t seat_count;
     uint32_t deepest_demand;
+    uint32_t pin_count; /* the most slots that its readers can pin */
     struct quick_clock clock;
     struct slot_queue live;    /* readers may still take these */
     struct slot_queue retired; /* below the tail, and pinned when last looked at */
@@ -115,6 +116,8 @@ ridl_status slabs_provide(struct ring_writer *writer, struct size_class *class, 
                           struct slot **slot);
 /* Makes the slots of the config's max_size. */
 ridl_status slabs_reserve(struct ring_writer *writer, struct size_class *class, size_t size);
+/* The depth of a reader that asks for `demand`, or with 0 for none, where the usual is `depth`. */
+uint32_t slabs_depth_granted(uint32_t slot_size, uint32_t depth, uint32_t demand);
 /* Frees slots ahead of need, if the class has all that it should. */
 void slabs_replenish(struct ring_writer *writer, struct size_class *class);
 void slabs_return(struct ring_writer *writer, struct slab *slab);
