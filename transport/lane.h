@@ -113,6 +113,7 @@ struct lane_writer_ops {
 struct lane_reader {
     const struct lane_reader_ops *ops;
     const char *_Atomic source;
+    size_t shared_bytes; /* of the writer's memory, which it keeps in being; control */
 };
 
 struct lane_reader_ops {

@@ -15,11 +15,6 @@ enum {
 _Static_assert(MAX_CALLS + MOST_HOLDS + MOST_PROGRESS_DEPTH + 2 <= (int)LANE_MAX_HOLDS,
                "every reply that a client may keep has a hold");
 
-static uint32_t or_default(uint32_t value, uint32_t usual)
-{
-    return value ? value : usual;
-}
-
 static ridl_status configure(struct endpoint *endpoint, const void *given)
 {
     ridl_client *client = (ridl_client *)endpoint;
@@ -148,6 +143,8 @@ RARE static ridl_status await_admission(ridl_client *client, int64_t patience, i
     static const struct awaited admission = {attempt_admission, arm_admission, NULL};
     int64_t start = clock_now();
     ridl_status status = waiter_await(&client->endpoint.waiter, &admission, client, patience);
+    if (status != RIDL_OK && client->sources.must_look)
+        sources_pace_refusal(&client->sources, patience);
     if (patience > 0 && patience != RIDL_FOREVER)
         *timeout -= clock_now() - start;
     if (status != RIDL_TIMEOUT)
@@ -185,7 +182,11 @@ static inline ridl_status start(ridl_client *client, void *request, int64_t time
     if (status != RIDL_OK)
         return status;
     timeout = MIN(timeout, time_limit);
-    status = is_blocking ? updates_check_holds(client) : RIDL_OK;
+    if (UNLIKELY(timeout < 0 || (time_limit == 0 && !is_blocking)))
+        status =
+            fail(RIDL_INVALID, "a call with no time can never run; for no limit give RIDL_FOREVER");
+    else if (is_blocking)
+        status = updates_check_holds(client);
     if (status == RIDL_OK &&
         UNLIKELY(sources_refresh(&client->sources) != RIDL_OK || !can_send(client)))
         status = await_admission(client, is_blocking ? timeout : 0, &timeout);
@@ -199,7 +200,7 @@ static inline ridl_status start(ridl_client *client, void *request, int64_t time
     bool waits_past_deadline = client->is_interruptible && !is_blocking;
     struct request_envelope *envelope = address(client, &sealed, ENVELOPE_REQUEST, id);
     envelope->timeout = timeout = MAX(timeout, 0);
-    envelope->time_limit = time_limit = is_blocking ? timeout : MAX(time_limit, 0);
+    envelope->time_limit = time_limit = is_blocking ? timeout : time_limit;
     envelope->waits_past_deadline = waits_past_deadline;
     status = outlet_send(&client->outlet, &sealed);
     if (status != RIDL_OK)

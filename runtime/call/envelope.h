@@ -11,6 +11,7 @@
 #define RIDL_RUNTIME_CALL_ENVELOPE_H
 
 #include "runtime/node/outlet.h"
+#include "transport/os/clock.h"
 
 #include <ridl/reflect.h>
 
@@ -55,12 +56,6 @@ struct reply_envelope {
 _Static_assert(sizeof(struct request_envelope) == 32 && sizeof(struct reply_envelope) == 16,
                "a new layout needs a new PROTOCOL_VERSION");
 _Static_assert(REASON_SIZE <= (int)MESSAGE_FREE_ROOM, "a reason fits in any loan");
-
-static inline int64_t time_after(int64_t start, int64_t timeout)
-{
-    int64_t end;
-    return __builtin_add_overflow(start, timeout, &end) ? RIDL_FOREVER : end;
-}
 
 static inline const void *message_after(const void *envelope, size_t envelope_size)
 {

@@ -1,6 +1,7 @@
 #include "runtime/call/server.h"
 
 #include "transport/os/clock.h"
+#include "transport/os/doorbell.h"
 
 #include <stdlib.h>
 #include <utlist.h>
@@ -157,7 +158,11 @@ static bool has_expired(ridl_server *server, const struct job *job)
 
 static struct job *next_of(ridl_server *server, struct caller *caller, unsigned spins)
 {
-    while (caller->queue || intake_read(server, caller, spins)) {
+    for (int dropped = 0; caller->queue || intake_read(server, caller, spins); dropped++) {
+        if (UNLIKELY(dropped == CALL_LANE_DEPTH)) { /* it is still sending; the others come first */
+            doorbell_ring(server->endpoint.waiter.doorbell);
+            break;
+        }
         struct job *job = caller->queue;
         if (!job)
             continue;

@@ -148,6 +148,8 @@ HOT ridl_status ridl_next_update(ridl_client *client, ridl_call call, int64_t ti
     if (call != RIDL_ANY_CALL && (!wanted || wanted->told))
         return fail(RIDL_INVALID, "the call has already had its outcome, or is not this client's");
     ridl_status status = updates_next(client, wanted, timeout, update);
+    if (UNLIKELY(status != RIDL_OK && client->sources.must_look))
+        sources_pace_refusal(&client->sources, timeout);
     endpoint_was_used(&client->endpoint);
     return status == RIDL_TIMEOUT ? fail_static(status, "timed out: no update came") : status;
 }

@@ -149,7 +149,7 @@ bool loop_close(ridl_node *node)
         struct handler *handler = loop->handlers;
         loop_remove(loop, handler);
         if (!handler->endpoint)
-            timer_free(handler);
+            free(handler); /* a timer, which begins with it */
     }
     for (struct endpoint *endpoint = node->endpoints; endpoint; endpoint = endpoint->next)
         endpoint->had_handler = false;

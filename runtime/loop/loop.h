@@ -31,7 +31,4 @@ void loop_remove(struct loop *loop, struct handler *handler);
  * with none left it has no more to do with the loop or its thread. */
 ridl_status loop_review(const struct loop *loop, struct endpoint *endpoint);
 
-/* timer.c */
-void timer_free(struct handler *handler);
-
 #endif

@@ -54,11 +54,6 @@ ridl_status ridl_timer_open(ridl_node *node, int64_t period, ridl_timer_callback
     return RIDL_OK;
 }
 
-void timer_free(struct handler *handler)
-{
-    free(handler);
-}
-
 void ridl_timer_close(ridl_timer *timer)
 {
     if (!timer || timer->node->generation != fork_generation)
@@ -67,5 +62,5 @@ void ridl_timer_close(ridl_timer *timer)
     if (loop->running == &timer->handler)
         loop->running = NULL;
     loop_remove(loop, &timer->handler);
-    timer_free(&timer->handler);
+    free(timer);
 }

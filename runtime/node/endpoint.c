@@ -49,6 +49,7 @@ static ridl_status create(const struct endpoint_ops *ops, const struct endpoint_
                           struct endpoint **result)
 {
     struct endpoint made = {.ops = ops,
+                            .magic = ENDPOINT_MAGIC,
                             .generation = fork_generation,
                             .node = request->node,
                             .contract = request->contract,
@@ -99,6 +100,8 @@ ridl_status endpoint_make(const struct endpoint_ops *ops, const struct endpoint_
 
 ridl_status endpoint_fail_unusable(const struct endpoint *endpoint, const struct endpoint_ops *ops)
 {
+    if (endpoint && endpoint->magic != ENDPOINT_MAGIC)
+        return fail(RIDL_INVALID, "what was given as an endpoint is none");
     if (endpoint && endpoint->generation != fork_generation)
         return fail_inherited();
     return fail(RIDL_INVALID, "the %s is %s", ops ? ops->name : "endpoint",
@@ -123,7 +126,10 @@ struct endpoint *endpoint_if_usable(const void *handle)
         const void *given;
         struct endpoint *endpoint;
     } pointer = {handle};
-    return handle && pointer.endpoint->generation == fork_generation ? pointer.endpoint : NULL;
+    return handle && pointer.endpoint->magic == ENDPOINT_MAGIC &&
+                   pointer.endpoint->generation == fork_generation
+               ? pointer.endpoint
+               : NULL;
 }
 
 const char *ridl_channel(const void *handle)

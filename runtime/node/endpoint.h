@@ -27,9 +27,12 @@ struct endpoint_ops {
                  struct packet_fds *fds);
 };
 
+#define ENDPOINT_MAGIC 0xe9d9017eU
+
 struct endpoint {
     /* Constant once it is open. */
     const struct endpoint_ops *ops;
+    uint32_t magic;      /* calls that take any endpoint may be given a node or a timer */
     unsigned generation; /* see fd.h */
     ridl_node *node;
     const ridl_contract *contract;
@@ -102,6 +105,11 @@ RARE ridl_status endpoint_fail_unusable(const struct endpoint *endpoint,
 RARE ridl_status fail_no_place(const char *what);
 /* Refuses an option's value past its limit. */
 ridl_status option_check(const char *name, uint64_t value, uint64_t limit);
+
+static inline uint32_t or_default(uint32_t value, uint32_t usual)
+{
+    return value ? value : usual;
+}
 
 static inline bool endpoint_is_usable(const struct endpoint *endpoint,
                                       const struct endpoint_ops *ops)

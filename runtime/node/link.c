@@ -7,13 +7,15 @@
 #include <utlist.h>
 
 enum {
-    /* Links of dead peers wait to be read. Past these many, the oldest is counted as lost. */
+    /* Links of dead peers wait to be read. Past these bounds, the oldest is counted as lost. */
     MOST_UNREAD_LINKS = 64,
+    MOST_UNREAD_BYTES = 256 << 20,
     MOST_UNREAD_LOSSLESS_LINKS = 1024,
-    NOTE_REFUSAL = 0, /* ours; transports number theirs from 1 */
+    /* Ours; transports number theirs from 1. It is a refusal unless its status is RIDL_OK. */
+    NOTE_VERDICT = 0,
 };
 
-struct refusal_note {
+struct verdict {
     uint32_t status;
     char reason[LANE_NOTE_BODY - sizeof(uint32_t)];
 };
@@ -39,21 +41,25 @@ static unsigned lanes_read(const struct link *link)
     return roles;
 }
 
-bool link_has_awaited_lanes(const struct link *link)
+bool link_is_ready(const struct link *link)
 {
-    return (lanes_read(link) & link->endpoint->awaits) == link->endpoint->awaits;
+    const struct endpoint *endpoint = link->endpoint;
+    return (lanes_read(link) & endpoint->awaits) == endpoint->awaits &&
+           (endpoint->provides || !endpoint->writer || link->accepted);
 }
 
 static void set_counts(struct link *link, bool counts)
 {
     if (counts != link->counts)
         peers_change(link->endpoint, link->peer_node, counts);
+    if (counts && !link->counts && !link->endpoint->provides)
+        link->endpoint->refusal.status = RIDL_OK;
     link->counts = counts;
 }
 
 static void recount(struct link *link)
 {
-    set_counts(link, is_live(link) && link_has_awaited_lanes(link));
+    set_counts(link, is_live(link) && link_is_ready(link));
     endpoint_changed(link->endpoint);
 }
 
@@ -120,28 +126,41 @@ static void refuse(struct endpoint *endpoint, const char *provider, ridl_status 
         return;
     fail(status, "cannot link to %s of '%s': %s", endpoint->contract->id, provider, reason);
     refusal_set(&endpoint->refusal, status, ridl_last_error());
+    endpoint_retry_later(endpoint);
     endpoint_changed(endpoint);
+}
+
+static void send_verdict(const struct link *link, ridl_status status, const char *reason)
+{
+    struct verdict verdict = {.status = status};
+    snprintf(verdict.reason, sizeof verdict.reason, "%s", reason);
+    struct lane_note note = {.kind = NOTE_VERDICT};
+    memcpy(note.body, &verdict, sizeof verdict);
+    packet_send(link->watch.fd, &note, sizeof note, NULL);
 }
 
 void link_fail(struct link *link, ridl_status status)
 {
-    struct refusal_note refusal = {.status = status};
-    snprintf(refusal.reason, sizeof refusal.reason, "%s", ridl_last_error());
-    struct lane_note note = {.kind = NOTE_REFUSAL};
-    memcpy(note.body, &refusal, sizeof refusal);
-    refuse(link->endpoint, link->peer_node, status, ridl_last_error());
-    packet_send(link->watch.fd, &note, sizeof note, NULL);
+    char reason[ERROR_TEXT_SIZE];
+    snprintf(reason, sizeof reason, "%s", ridl_last_error());
+    send_verdict(link, status, reason);
+    refuse(link->endpoint, link->peer_node, status, reason);
     link_abandon(link);
 }
 
-static void hear_refusal(struct link *link, const struct lane_note *note)
+static void hear_verdict(struct link *link, const struct lane_note *note)
 {
-    struct refusal_note refusal;
-    memcpy(&refusal, note->body, sizeof refusal);
-    refusal.reason[sizeof refusal.reason - 1] = 0;
-    bool is_status = refusal.status > RIDL_PEER_LOST && refusal.status <= RIDL_SYSTEM;
-    refuse(link->endpoint, link->peer_node, is_status ? refusal.status : RIDL_INVALID,
-           refusal.reason);
+    struct verdict verdict;
+    memcpy(&verdict, note->body, sizeof verdict);
+    if (verdict.status == RIDL_OK) {
+        link->accepted = true;
+        recount(link);
+        return;
+    }
+    verdict.reason[sizeof verdict.reason - 1] = 0;
+    bool is_status = verdict.status > RIDL_PEER_LOST && verdict.status <= RIDL_SYSTEM;
+    refuse(link->endpoint, link->peer_node, is_status ? verdict.status : RIDL_INVALID,
+           verdict.reason);
     link_abandon(link);
 }
 
@@ -166,25 +185,33 @@ static ridl_status hear_lane(struct link *link, const struct lane_note *note,
     ridl_status status = lane->reader ? lane->reader->ops->receive(lane->reader, note, fds)
                                       : transport->open_reader(transport, &lane->peer, demand, note,
                                                                fds, &lane->reader);
-    if (status == RIDL_OK) {
-        endpoint->last_source = lane->reader->source;
-        recount(link); /* which also wakes a user thread that was waiting for this note */
-    }
-    return status;
+    if (status != RIDL_OK)
+        return status;
+    endpoint->last_source = lane->reader->source;
+    if (endpoint->provides && !link->counts)
+        send_verdict(link, RIDL_OK, "");
+    recount(link); /* which also wakes a user thread that was waiting for this note */
+    return RIDL_OK;
 }
 
+/* The newest is always kept. */
 static void drop_oldest_unread(struct endpoint *endpoint)
 {
-    struct link *oldest = NULL;
-    size_t count = 0;
-    for (struct link *link = endpoint->links; link; link = link->next)
-        if (link->gone && !link->adopted && count++ == 0)
-            oldest = link;
     bool is_lossless = false;
     for (size_t role = 0; role < RIDL_ROLE_COUNT; role++)
         is_lossless |= endpoint->demands[role].lossless;
-    if (count > (is_lossless ? MOST_UNREAD_LOSSLESS_LINKS : MOST_UNREAD_LINKS))
-        link_close(oldest);
+    size_t count = 0, bytes = 0;
+    for (struct link *link = endpoint->links->prev, *older; link; link = older) {
+        older = link == endpoint->links ? NULL : link->prev;
+        if (!link->gone || link->adopted)
+            continue;
+        for (size_t role = 0; role < RIDL_ROLE_COUNT; role++)
+            bytes += link->lanes[role].reader ? link->lanes[role].reader->shared_bytes : 0;
+        count++;
+        if (is_lossless ? count > MOST_UNREAD_LOSSLESS_LINKS
+                        : count > MOST_UNREAD_LINKS || (count > 1 && bytes > MOST_UNREAD_BYTES))
+            link_close(link);
+    }
 }
 
 static void hang_up(struct link *link)
@@ -218,8 +245,8 @@ static void read_notes(struct link *link)
             return;
         }
         if (!link->abandoned) {
-            if (status == RIDL_OK && note.kind == NOTE_REFUSAL)
-                hear_refusal(link, &note);
+            if (status == RIDL_OK && note.kind == NOTE_VERDICT)
+                hear_verdict(link, &note);
             else if (status != RIDL_OK || (status = hear_lane(link, &note, &fds)) != RIDL_OK)
                 link_fail(link, status);
         }

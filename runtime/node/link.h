@@ -29,7 +29,8 @@ struct link {
     const struct transport *transport;
     struct link_lane lanes[RIDL_ROLE_COUNT];
 
-    bool counts; /* as one of the endpoint's peers */
+    bool counts;   /* as one of the endpoint's peers */
+    bool accepted; /* by the provider, which has opened the lane that this consumer writes */
     bool adopted;
     bool gone;      /* the peer hung up; what it published can still be read */
     bool abandoned; /* it is to be read no further */
@@ -43,7 +44,8 @@ void link_open(struct endpoint *endpoint, const struct broker_message *introduct
 /* The oldest that is neither gone nor abandoned, or NULL. */
 struct link *link_find_live(const struct endpoint *endpoint);
 
-bool link_has_awaited_lanes(const struct link *link);
+/* Its awaited lanes are open, and a consumer that writes has been accepted. */
+bool link_is_ready(const struct link *link);
 
 /* Seats the peer as a reader of `writer`. */
 ridl_status link_admit(struct link *link, ridl_role role, struct lane_writer *writer);

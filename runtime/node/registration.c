@@ -53,11 +53,18 @@ ridl_status endpoint_announce(struct endpoint *endpoint)
     return status;
 }
 
+/* A provider's room for consumers, and its descriptors and memory, may come back. */
+static bool may_pass(const struct refusal *refusal)
+{
+    return refusal->status == RIDL_LIMIT || refusal->status == RIDL_SYSTEM;
+}
+
 static void retry(struct control_timer *timer)
 {
     struct endpoint *endpoint = CONTAINER_OF(timer, struct endpoint, retry);
     if (!endpoint->provides) {
-        if (!link_find_live(endpoint) && endpoint->refusal.status == RIDL_OK)
+        if (!link_find_live(endpoint) &&
+            (endpoint->refusal.status == RIDL_OK || may_pass(&endpoint->refusal)))
             tell(endpoint, VERB_RETRY);
     } else if (endpoint->refusal.status != RIDL_OK) {
         tell(endpoint, VERB_WITHDRAW); /* a new broker may have been told of it meanwhile */
@@ -91,8 +98,11 @@ static void hear_as_provider(struct endpoint *endpoint, const struct broker_mess
 static void hear_as_consumer(struct endpoint *endpoint, const struct broker_message *message)
 {
     endpoint->stage = STAGE_OPEN;
-    refusal_set(&endpoint->refusal, message->verb == VERB_REFUSED ? message->status : RIDL_OK,
-                message->text);
+    /* Another try at the same provider leaves its refusal standing until the link is ready. */
+    if (message->verb != VERB_INTRODUCE || message->peer != endpoint->introduced ||
+        !may_pass(&endpoint->refusal))
+        refusal_set(&endpoint->refusal, message->verb == VERB_REFUSED ? message->status : RIDL_OK,
+                    message->text);
     if (message->verb == VERB_INTRODUCE) {
         endpoint->introduced = message->peer;
         if (!*endpoint->wanted)

@@ -1,9 +1,12 @@
 #include "runtime/node/sources.h"
 
+#include "transport/os/clock.h"
 #include "transport/os/doorbell.h"
 
 #include <stdlib.h>
 #include <utlist.h>
+
+#define REFUSAL_PAUSE RIDL_MS(100)
 
 static void stop_readers(struct sources *sources, struct source *source)
 {
@@ -15,11 +18,23 @@ static void stop_readers(struct sources *sources, struct source *source)
     }
 }
 
+static bool is_waiting(const struct link *link)
+{
+    return !link->adopted && !link->abandoned && link_is_ready(link);
+}
+
+static bool has_successor(const struct link *link)
+{
+    while ((link = link->next) && !is_waiting(link))
+        continue;
+    return link;
+}
+
 static void update(struct sources *sources, struct source *source)
 {
     const struct link *link = source->link;
     source->gone = link->gone || link->abandoned;
-    if (link->abandoned) {
+    if (link->abandoned || (link->gone && sources->wants_newest && has_successor(link))) {
         stop_readers(sources, source);
         return;
     }
@@ -34,7 +49,7 @@ static ridl_status adopt(struct sources *sources)
 {
     for (struct link *link = sources->endpoint->links; link && sources->count < sources->most;
          link = link->next) {
-        if (link->adopted || link->abandoned || !link_has_awaited_lanes(link))
+        if (!is_waiting(link))
             continue;
         struct source *source = calloc(1, sources->size);
         if (!source)
@@ -59,6 +74,7 @@ ridl_status sources_look(struct sources *sources)
     if (status == RIDL_OK && !sources->active && !endpoint->provides)
         status = refusal_report(&endpoint->refusal);
     sources->must_look = status != RIDL_OK;
+    sources->was_refused &= sources->must_look;
     sources->missed += endpoint->missed;
     endpoint->missed = 0;
     control_unlock();
@@ -71,6 +87,17 @@ void source_fail(const struct source *source, ridl_status status)
     if (!source->link->abandoned)
         link_fail(source->link, status);
     control_unlock();
+}
+
+void sources_pace_refusal(struct sources *sources, int64_t timeout)
+{
+    if (sources->was_refused && timeout > 0) {
+        int doorbell = sources->endpoint->waiter.doorbell;
+        doorbell_clear(doorbell);
+        if (!sources->endpoint->changed)
+            fd_wait(doorbell, deadline_after(timeout < REFUSAL_PAUSE ? timeout : REFUSAL_PAUSE));
+    }
+    sources->was_refused = true;
 }
 
 void sources_arm(const struct sources *sources)

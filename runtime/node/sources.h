@@ -12,19 +12,22 @@ struct source {
     struct lane_reader *readers[RIDL_ROLE_COUNT]; /* NULL: not open yet, or stopped */
     bool gone; /* once its lanes are found empty after this was set, nothing more can come */
     bool is_finished;
+    bool was_read; /* the owner's */
     struct source *prev, *next;
 };
 
 struct sources {
     struct endpoint *endpoint;
     size_t size;
-    size_t most; /* active at once; the others wait their turn, oldest first */
+    bool wants_newest; /* a link that is gone is not read once a later one is ready */
+    size_t most;       /* active at once; the others wait their turn, oldest first */
 
     struct source *active;   /* a circle; whose turn it is comes first */
     struct source *finished; /* read to their end, but perhaps with samples still held */
     size_t count;
     bool must_look;
-    uint64_t missed; /* samples of links that are over; the owner clears it */
+    bool was_refused; /* the last look gave a refusal, and the user has had it */
+    uint64_t missed;  /* samples of links that are over; the owner clears it */
 };
 
 /* With none active, this gives the endpoint's refusal, each time. */
@@ -57,6 +60,10 @@ static inline void source_release(const struct source *source, ridl_role role, u
     struct lane_reader *reader = source->link->lanes[role].reader;
     reader->ops->release(reader, hold);
 }
+
+/* For a call that may block, and is about to give a refusal. From the second time on this waits a
+ * little, so that a loop which just calls again does not take a whole core. */
+RARE void sources_pace_refusal(struct sources *sources, int64_t timeout);
 
 /* Has every active lane ring the doorbell at its next sample. */
 void sources_arm(const struct sources *sources);

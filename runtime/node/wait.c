@@ -103,7 +103,7 @@ ridl_status waiter_keep_trying(struct waiter *waiter, const struct awaited *awai
                                int64_t timeout)
 {
     int64_t start = clock_now();
-    int64_t deadline = timeout < RIDL_FOREVER - start ? start + timeout : RIDL_FOREVER;
+    int64_t deadline = time_after(start, timeout);
     if (waiter->mode == RIDL_WAIT_SPIN)
         return spin_until(awaited, context, deadline, &start);
 

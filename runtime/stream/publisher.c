@@ -77,9 +77,9 @@ static ridl_status configure(struct endpoint *endpoint, const void *given)
     if (endpoint->provides && !options.timeout)
         options.timeout = DEFAULT_TIMEOUT;
     publisher->is_fixed = options.max_size && options.max_readers;
-    options.max_loans = options.max_loans ? options.max_loans : OUTLET_DEFAULT_LOANS;
-    options.max_readers = options.max_readers ? options.max_readers : LANE_MAX_READERS;
-    options.alignment = options.alignment ? options.alignment : MESSAGE_BULK_ALIGNMENT;
+    options.max_loans = or_default(options.max_loans, OUTLET_DEFAULT_LOANS);
+    options.max_readers = or_default(options.max_readers, LANE_MAX_READERS);
+    options.alignment = or_default(options.alignment, MESSAGE_BULK_ALIGNMENT);
     publisher->options = options;
     if (__builtin_popcount(options.alignment) != 1 || options.alignment < MESSAGE_BULK_ALIGNMENT)
         return fail(RIDL_INVALID, "the option alignment is %u, not a power of two from 64 up",

@@ -24,6 +24,7 @@ struct ridl_subscriber {
     int64_t max_age;
     struct hold *holds;
     struct hold *taking;
+    uint64_t last_peer, last_sequence; /* of the last sample read */
     struct handler handler;
     atomic_bool has_callback;
     atomic_bool awaits_hold; /* its callback has kept them all */
@@ -44,10 +45,11 @@ static ridl_status configure(struct endpoint *endpoint, const void *given)
         return RIDL_LIMIT;
 
     subscriber->role = endpoint->provides ? RIDL_ROLE_INPUT : RIDL_ROLE_OUTPUT;
-    subscriber->max_holds = options->max_holds ? options->max_holds : LANE_DEFAULT_HOLDS;
+    subscriber->max_holds = or_default(options->max_holds, LANE_DEFAULT_HOLDS);
     subscriber->max_age = options->max_age;
     subscriber->sources = (struct sources){.endpoint = endpoint,
                                            .size = sizeof(struct source),
+                                           .wants_newest = options->latest_only,
                                            .most = endpoint->provides ? SIZE_MAX : 1};
     endpoint->awaits = 1U << subscriber->role;
     endpoint->demands[subscriber->role] = (struct lane_demand){
@@ -138,6 +140,17 @@ RARE static ridl_status finish(ridl_subscriber *subscriber, struct source *sourc
                 subscriber->endpoint.contract->id);
 }
 
+/* A link to the provider before, after a refusal: what came in between is lost, and its history
+ * is old. False if the sample was already read. */
+RARE static bool bridge_gap(ridl_subscriber *subscriber, struct lane_sample *sample)
+{
+    if (sample->sequence <= subscriber->last_sequence)
+        return false;
+    sample->lost = sample->sequence - subscriber->last_sequence - 1;
+    subscriber->sources.missed = 0;
+    return true;
+}
+
 static inline bool take_from(ridl_subscriber *subscriber, struct source *source, unsigned spins)
 {
     struct hold *hold = subscriber->taking;
@@ -146,10 +159,18 @@ static inline bool take_from(ridl_subscriber *subscriber, struct source *source,
     for (;;) {
         if (source_take(source, subscriber->role, index, spins, &sample) != RIDL_OK)
             return false;
-        if (!subscriber->max_age || clock_now() - sample.time <= subscriber->max_age)
-            break;
+        uint64_t peer = source->link->peer_id;
+        bool is_relinked =
+            !source->was_read && peer == subscriber->last_peer && !subscriber->endpoint.provides;
+        if (!is_relinked || bridge_gap(subscriber, &sample)) {
+            source->was_read = true;
+            subscriber->last_peer = peer;
+            subscriber->last_sequence = sample.sequence;
+            if (!subscriber->max_age || clock_now() - sample.time <= subscriber->max_age)
+                break;
+            subscriber->sources.missed += sample.lost + 1;
+        }
         source_release(source, subscriber->role, index);
-        subscriber->sources.missed += sample.lost + 1;
     }
     hold->source = source;
     hold->reader = source->readers[subscriber->role];
@@ -209,6 +230,8 @@ HOT ridl_status ridl_take(ridl_subscriber *subscriber, int64_t timeout, const vo
     if (UNLIKELY(!endpoint_is_usable((void *)subscriber, &ops)))
         return endpoint_fail_unusable((void *)subscriber, &ops);
     ridl_status status = take(subscriber, timeout);
+    if (UNLIKELY(status != RIDL_OK && subscriber->sources.must_look))
+        sources_pace_refusal(&subscriber->sources, timeout);
     endpoint_was_used(&subscriber->endpoint);
     if (status == RIDL_OK)
         *message = atomic_load_explicit(&subscriber->taking->message, memory_order_relaxed);

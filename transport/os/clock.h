@@ -13,12 +13,15 @@ static inline int64_t clock_now(void)
 }
 
 /* Deadlines are times on clock_now, or RIDL_FOREVER. */
+static inline int64_t time_after(int64_t start, int64_t timeout)
+{
+    int64_t end;
+    return __builtin_add_overflow(start, timeout, &end) ? RIDL_FOREVER : end;
+}
+
 static inline int64_t deadline_after(int64_t timeout)
 {
-    if (timeout == RIDL_FOREVER)
-        return RIDL_FOREVER;
-    int64_t deadline;
-    return __builtin_add_overflow(clock_now(), timeout, &deadline) ? RIDL_FOREVER : deadline;
+    return timeout == RIDL_FOREVER ? RIDL_FOREVER : time_after(clock_now(), timeout);
 }
 
 static inline struct timespec to_timespec(int64_t ns)

@@ -66,6 +66,7 @@ ridl_status mapping_receive(struct lane_reader *lane, const struct lane_note *no
     /* The writer returns a slab only after it has seen the cursor pass it. This acquires the same
      * move_cursor within this process, and with it the user thread's last look at the slab. */
     atomic_load_explicit(&reader->block->cursor, memory_order_acquire);
+    lane->shared_bytes -= slab->memory.start ? slab->memory.region.length : 0;
     ring_memory_close(&slab->memory);
     if (body.id == RING_NO_SLAB)
         return RIDL_OK;
@@ -73,6 +74,7 @@ ridl_status mapping_receive(struct lane_reader *lane, const struct lane_note *no
     status = ring_memory_accept(&body, fds, reader->sources, &slab->memory);
     if (status != RIDL_OK)
         return status;
+    lane->shared_bytes += body.length;
     slab->slot_size = body.slot_size;
     slab->slot_count = body.slot_count;
     slab->depth = body.depth;

@@ -86,7 +86,8 @@ ridl_status ring_memory_accept(const struct ring_note *body, struct packet_fds *
     if (body->source >= RING_SOURCE_COUNT)
         return fail(RIDL_INVALID, "the writer's memory is from an unknown source");
     if (body->source < sources.first || body->source > sources.last)
-        return fail(RIDL_MISMATCH, "this end asks for the transport '%s', but the other uses '%s'",
+        return fail(RIDL_MISMATCH,
+                    "the reader asks for the transport '%s', but the writer uses '%s'",
                     ring_source_name(sources.first), ring_source_name(body->source));
 
     memory->source = body->source;

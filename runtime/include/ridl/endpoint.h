@@ -27,7 +27,7 @@ typedef struct ridl_peer_event {
  * The endpoint owns it. It changes only in a later call of this, if the provider has changed. */
 RIDL_API const char *ridl_channel(const void *endpoint);
 
-/* Where the endpoint's samples lie now: "iceoryx" or "shm", or "" before it is linked. Static
+/* The transport that its newest samples are on; "" for a subscriber that has had no link. Static
  * storage. Thread-safe. */
 RIDL_API const char *ridl_transport(const void *endpoint);
 

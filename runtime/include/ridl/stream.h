@@ -24,8 +24,9 @@ typedef struct ridl_publisher_options {
     /* How far a reader may fall behind, up to 16,000. Default: 8 MiB of samples, but at least 8
      * and at most 1,024. */
     uint32_t depth;
-    uint32_t
-        history; /* the newest samples that a late reader gets, up to 16,000; default: @history */
+    /* The newest samples that a late reader gets, up to 16,000. Default: the contract's @history.
+     */
+    uint32_t history;
     uint32_t max_loans; /* default 8, up to 1,024 */
     /* How long publish waits for a lossless reader; negative: not at all. Default: 1 s on an output
      * stream, and not at all on an input stream. */
@@ -82,8 +83,8 @@ RIDL_API ridl_status ridl_connect_publisher(ridl_node *node, const ridl_contract
                                             ridl_publisher **publisher);
 
 /* Lends a message with its type's defaults, and `room` bytes plus 1 KiB for its strings and
- * sequences. It is the caller's until publish or discard. Never waits for a reader; blocks for
- * memory when loans grow. */
+ * sequences. It is the caller's until publish or discard. Never waits for a reader to take or
+ * release; blocks for memory when loans grow. */
 RIDL_API ridl_status ridl_loan(ridl_publisher *publisher, size_t room, void **message);
 
 /* Sends a loan. The loan ends here, whatever the result. Blocks only for a lossless reader, and

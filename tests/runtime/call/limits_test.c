@@ -205,3 +205,11 @@ Test(limits, a_query_has_none_of_a_commands_steps)
     assert_status(ridl_finish(server, taken, RIDL_CANCELLED, NULL), RIDL_INVALID, "CANCELLED");
     assert_status(ridl_cancel(client, sent), RIDL_INVALID, "not @interruptible");
 }
+
+Test(limits, a_call_with_no_time_is_refused)
+{
+    open_pair(INTERRUPTIBLE, NULL);
+    assert_status(ridl_send_request(client, request_of(1, SMALL), PATIENCE, 0, NULL), RIDL_INVALID,
+                  "RIDL_FOREVER");
+    assert_status(try_call(2, -1), RIDL_INVALID, "RIDL_FOREVER");
+}

@@ -152,3 +152,15 @@ Test(input, an_unnamed_provider_history_and_latest_only_are_refused)
     assert_status(trial_feed_provide(node, SUBSCRIBING(.latest_only = true), &reader), RIDL_INVALID,
                   "latest_only");
 }
+
+Test(input, a_writer_that_its_provider_cannot_read_never_seems_to_have_sent)
+{
+    use_transport("iceoryx");
+    unsetenv("RIDL_TRANSPORT");
+    Camera *writer = connect_feed("joystick", NULL);
+    provide_feed(SUBSCRIBING(.transport = "shm"));
+    ridl_status status;
+    while ((status = try_send(writer, 1, SMALL)) == RIDL_NO_PROVIDER)
+        continue;
+    assert_status(status, RIDL_MISMATCH, "shm");
+}
