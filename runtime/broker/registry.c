@@ -52,13 +52,18 @@ static ridl_status introduce(struct entry *provider, struct entry *consumer)
     return status;
 }
 
+/* "" means any node. */
+static bool is_of_node(const struct entry *provider, const char *node)
+{
+    return !*node || strcmp(node, provider->client->node) == 0;
+}
+
 /* RIDL_TIMEOUT: there is none. */
 static ridl_status choose_provider(const struct entry *consumer, struct entry **chosen)
 {
     *chosen = NULL;
     for (struct entry *provider = consumer->topic->providers; provider; provider = provider->next) {
-        if (!provider->is_open ||
-            (*consumer->wanted && strcmp(consumer->wanted, provider->client->node) != 0))
+        if (!provider->is_open || !is_of_node(provider, consumer->wanted))
             continue;
         if (*chosen)
             return fail(RIDL_AMBIGUOUS, "both '%s' and '%s' provide %s; name one when connecting",
@@ -97,28 +102,39 @@ void registry_settle(struct topic *topic)
         settle_consumer(consumer);
 }
 
-static struct client *owner_with_news(struct topic *topic)
+/* One provider's coming or going changes nothing for those who named another. */
+static void settle_consumers_of(const struct entry *provider)
+{
+    for (struct entry *consumer = provider->topic->consumers; consumer; consumer = consumer->next)
+        if (is_of_node(provider, consumer->wanted))
+            settle_consumer(consumer);
+}
+
+/* Each look is a system call. */
+static struct client *owner_with_news(struct topic *topic, const char *node)
 {
     for (struct entry *provider = topic->providers; provider; provider = provider->next)
-        if (!provider->client->is_reading && fd_wait(provider->client->connection.watch.fd, 0))
+        if (!provider->client->is_reading && is_of_node(provider, node) &&
+            fd_wait(provider->client->connection.watch.fd, 0))
             return provider->client;
     return NULL;
 }
 
-static struct client *provider_with_news(struct broker *broker, const char *contract)
+static struct client *provider_with_news(struct broker *broker, const char *contract,
+                                         const char *node)
 {
     struct topic *topic = contract ? find_topic(broker, contract) : broker->topics;
     struct client *owner = NULL;
     for (; topic && !owner; topic = contract ? NULL : topic->hh.next)
-        owner = owner_with_news(topic);
+        owner = owner_with_news(topic, node);
     return owner;
 }
 
 /* Reading one may remove any other, so each reading starts the search again. */
-void registry_catch_up(struct broker *broker, const char *contract)
+void registry_catch_up(struct broker *broker, const char *contract, const char *node)
 {
     struct client *owner;
-    for (int i = 0; i < MOST_CATCH_UPS && (owner = provider_with_news(broker, contract)); i++)
+    for (int i = 0; i < MOST_CATCH_UPS && (owner = provider_with_news(broker, contract, node)); i++)
         client_read(owner);
 }
 
@@ -136,7 +152,7 @@ static ridl_status check_request(struct client *client, const struct broker_mess
         return fail(RIDL_INVALID, "%s is no output stream, so its provider must be named",
                     contract);
 
-    registry_catch_up(client->broker, contract);
+    registry_catch_up(client->broker, contract, provides ? client->node : message->node);
     struct topic *topic = provides ? find_topic(client->broker, contract) : NULL;
     for (struct entry *owner = topic ? topic->providers : NULL; owner; owner = owner->next)
         if (strcmp(owner->client->node, client->node) == 0)
@@ -194,16 +210,20 @@ ridl_status registry_add(struct client *client, const struct broker_message *mes
 
 void registry_open(struct entry *provider)
 {
-    registry_catch_up(provider->client->broker, provider->terms.contract);
+    const struct entry *unnamed = provider->topic->consumers;
+    while (unnamed && *unnamed->wanted)
+        unnamed = unnamed->next;
+    if (unnamed)
+        registry_catch_up(provider->client->broker, provider->terms.contract, "");
     provider->is_open = true;
     watches_tell(provider, VERB_PRESENT);
-    registry_settle(provider->topic);
+    settle_consumers_of(provider);
     client_tell(provider->client, VERB_OPENED, provider->id);
 }
 
 void registry_retry(struct entry *consumer, uint64_t provider)
 {
-    registry_catch_up(consumer->client->broker, consumer->terms.contract);
+    registry_catch_up(consumer->client->broker, consumer->terms.contract, consumer->wanted);
     if (consumer->linked != provider)
         return;
     consumer->linked = 0;
@@ -212,10 +232,10 @@ void registry_retry(struct entry *consumer, uint64_t provider)
 
 void registry_describe(struct client *client, const struct broker_message *question)
 {
-    registry_catch_up(client->broker, question->terms.contract);
+    registry_catch_up(client->broker, question->terms.contract, question->node);
     const struct topic *topic = find_topic(client->broker, question->terms.contract);
     const struct entry *provider = topic ? topic->providers : NULL;
-    while (provider && *question->node && strcmp(question->node, provider->client->node) != 0)
+    while (provider && !is_of_node(provider, question->node))
         provider = provider->next;
     if (!provider) {
         client_tell(client, VERB_DESCRIPTION, question->endpoint);
@@ -232,7 +252,7 @@ void registry_remove(struct entry *entry)
     if (entry->provides) {
         DL_DELETE(topic->providers, entry);
         watches_tell(entry, VERB_ABSENT);
-        registry_settle(topic);
+        settle_consumers_of(entry);
     } else {
         DL_DELETE(topic->consumers, entry);
     }
