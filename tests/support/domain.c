@@ -25,7 +25,8 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 
 static void remove_folder(void)
 {
-    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    if (!is_child())
+        nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 void test_domain_open(void)

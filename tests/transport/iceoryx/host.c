@@ -1,11 +1,11 @@
 #include "tests/transport/iceoryx/host.h"
 
+#include "tests/support/processes.h"
 #include "transport/os/fd.h"
 #include "transport/os/packet.h"
 #include "transport/os/spawn.h"
 
 #include <fcntl.h>
-#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -111,22 +111,7 @@ void host_use_pools(const char *text)
 
 pid_t host_roudi(void)
 {
-    char ending[32];
-    snprintf(ending, sizeof ending, " %d %d ", host.keeper, host.keeper); /* parent and group */
-    glob_t processes;
-    cr_assert_eq(glob("/proc/[0-9]*/stat", 0, NULL, &processes), 0);
-    pid_t roudi = 0;
-    for (size_t i = 0; i < processes.gl_pathc && !roudi; i++) {
-        char line[128] = "";
-        int fd = open(processes.gl_pathv[i], O_RDONLY | O_CLOEXEC);
-        if (fd < 0)
-            continue;
-        const char *name_end = read(fd, line, sizeof line - 1) > 0 ? strrchr(line, ')') : NULL;
-        if (name_end && strncmp(name_end + strlen(") S"), ending, strlen(ending)) == 0)
-            roudi = (pid_t)strtol(line, NULL, 10);
-        close(fd);
-    }
-    globfree(&processes);
+    pid_t roudi = process_child(host.keeper);
     cr_assert_gt(roudi, 0);
     return roudi;
 }
