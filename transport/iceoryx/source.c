@@ -5,6 +5,7 @@
 #include "transport/os/fd.h"
 #include "transport/os/packet.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
 
@@ -22,7 +23,10 @@ static bool keeper_speaks(int socket)
         char byte;
         if (!fd_wait(socket, deadline_after(KEEPER_PULSE)))
             continue;
-        if (recv(socket, &byte, 1, MSG_PEEK | MSG_TRUNC | MSG_DONTWAIT) != 1)
+        ssize_t size = recv(socket, &byte, 1, MSG_PEEK | MSG_TRUNC | MSG_DONTWAIT);
+        if (size < 0 && errno == ECONNRESET) /* reported once, ahead of what was sent */
+            continue;
+        if (size != 1)
             return true;
         recv(socket, &byte, 1, MSG_DONTWAIT);
         most = STARTING_PULSES_MAX;
