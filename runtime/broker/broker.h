@@ -102,6 +102,8 @@ ridl_status registry_add(struct client *client, const struct broker_message *mes
 void registry_catch_up(struct broker *broker, const char *contract, const char *node);
 void registry_open(struct entry *provider);
 void registry_retry(struct entry *consumer, uint64_t provider);
+/* Passes on to a consumer why its provider could not take their link. */
+void registry_decline(const struct entry *provider, const struct broker_message *message);
 void registry_remove(struct entry *entry);
 /* Gives each of the topic's consumers the verdict that is now due. */
 void registry_settle(struct topic *topic);
@@ -120,7 +122,8 @@ void watches_catch_up(struct client *client);
 ridl_status matching_check(const struct entry *provider, const struct entry *consumer);
 
 /* services.c */
-void services_dial(struct broker *broker, const char *program, int socket);
+/* RIDL_SYSTEM: the system refused what starting it takes. Any other failure is a hang-up. */
+ridl_status services_dial(struct broker *broker, const char *program, int socket);
 /* Blocks until they have left, so that nothing of the domain outlives its broker. */
 void services_stop(struct broker *broker);
 

@@ -34,6 +34,13 @@ void client_refuse(struct client *client, uint64_t endpoint, ridl_status status)
     connection_send(&client->connection, &message, NULL);
 }
 
+static void refuse_dial(struct client *client)
+{
+    struct broker_message message = refusal(0, RIDL_SYSTEM);
+    message.verb = VERB_DIAL_FAILED;
+    connection_send(&client->connection, &message, NULL);
+}
+
 void client_tell(struct client *client, enum verb verb, uint64_t endpoint)
 {
     struct broker_message message = {.verb = (uint16_t)verb, .endpoint = endpoint};
@@ -76,7 +83,7 @@ static ridl_status handle(struct client *client, const struct broker_message *me
         if ((status = registry_add(client, message, fds)) != RIDL_OK)
             client_refuse(client, message->endpoint, status);
         return RIDL_OK;
-    /* These three may follow a refusal that the node has yet to read. */
+    /* These four may follow a refusal that the node has yet to read. */
     case VERB_OPEN:
         if (entry && entry->provides)
             registry_open(entry);
@@ -84,6 +91,10 @@ static ridl_status handle(struct client *client, const struct broker_message *me
     case VERB_RETRY:
         if (entry && !entry->provides)
             registry_retry(entry, message->peer);
+        return RIDL_OK;
+    case VERB_DECLINE:
+        if (entry && entry->provides)
+            registry_decline(entry, message);
         return RIDL_OK;
     case VERB_WITHDRAW:
         if (entry)
@@ -99,8 +110,9 @@ static ridl_status handle(struct client *client, const struct broker_message *me
         registry_describe(client, message);
         return RIDL_OK;
     case VERB_DIAL:
-        if (fds->count == 1)
-            services_dial(client->broker, message->text, fds->fd[0]);
+        if (fds->count == 1 &&
+            services_dial(client->broker, message->text, fds->fd[0]) == RIDL_SYSTEM)
+            refuse_dial(client);
         return RIDL_OK;
     default:
         return fail(RIDL_INVALID, "the broker knows no request %u", message->verb);
@@ -120,7 +132,9 @@ bool client_read(struct client *client)
         } else if (status == RIDL_SYSTEM && *client->node) {
             /* Only its descriptors were lost, and the node's other endpoints stand. */
             fail(status, "the broker %s", ridl_last_error());
-            if (message.endpoint)
+            if (message.verb == VERB_DIAL)
+                refuse_dial(client);
+            else if (message.endpoint)
                 client_refuse(client, message.endpoint, status);
             status = RIDL_OK;
         }

@@ -224,10 +224,20 @@ void registry_open(struct entry *provider)
 void registry_retry(struct entry *consumer, uint64_t provider)
 {
     registry_catch_up(consumer->client->broker, consumer->terms.contract, consumer->wanted);
-    if (consumer->linked != provider)
+    if (consumer->linked && consumer->linked != provider)
         return;
     consumer->linked = 0;
     settle_consumer(consumer);
+}
+
+void registry_decline(const struct entry *provider, const struct broker_message *message)
+{
+    struct entry *consumer;
+    LL_SEARCH_SCALAR(provider->topic->consumers, consumer, id, message->peer);
+    if (consumer && consumer->linked == provider->id)
+        client_refuse(consumer->client, consumer->id,
+                      fail(RIDL_SYSTEM, "cannot link to %s of '%s': %s", provider->terms.contract,
+                           provider->client->node, message->text));
 }
 
 void registry_describe(struct client *client, const struct broker_message *question)

@@ -42,27 +42,31 @@ static void service_ready(struct io_watch *watch)
         reap(service->broker, service, 0);
 }
 
-static struct service *start(struct broker *broker, const char *program)
+static ridl_status start(struct broker *broker, const char *program, const struct packet_fds *dial)
 {
     struct service *service = calloc(1, sizeof *service);
+    if (!service)
+        return fail_errno("cannot start %s", program);
     char path[PATH_MAX];
     int ends[2] = {-1, -1};
-    bool started = service && spawn_find(program, path) == RIDL_OK &&
-                   fd_socket_pair(ends) == RIDL_OK &&
-                   spawn_program((const char *[]){path, NULL}, ends[1], &service->pid) == RIDL_OK;
+    ridl_status status = spawn_find(program, path);
+    if (status == RIDL_OK)
+        status = fd_socket_pair(ends);
+    if (status == RIDL_OK)
+        status = spawn_program((const char *[]){path, NULL}, ends[1], &service->pid);
     fd_close(&ends[1]);
-    if (!started) {
+    if (status != RIDL_OK) {
         fprintf(stderr, "ridld: %s\n", ridl_last_error());
         fd_close(&ends[0]);
         free(service);
-        return NULL;
+        return fail(status, "the broker %s", ridl_last_error());
     }
     service->watch = (struct io_watch){.fd = ends[0], .ready = service_ready};
     service->broker = broker;
     snprintf(service->program, sizeof service->program, "%s", program);
     io_loop_watch(broker->loop, &service->watch);
     LL_APPEND(broker->services, service);
-    return service;
+    return packet_send(service->watch.fd, "", 1, dial);
 }
 
 static bool is_ours(const char *program)
@@ -71,21 +75,20 @@ static bool is_ours(const char *program)
            strlen(program) < sizeof((struct service *)NULL)->program;
 }
 
-void services_dial(struct broker *broker, const char *program, int socket)
+ridl_status services_dial(struct broker *broker, const char *program, int socket)
 {
     struct service *service = broker->services;
     while (service && strcmp(service->program, program) != 0)
         service = service->next;
     struct packet_fds fds = {1, {socket}};
     if (service && packet_send(service->watch.fd, "", 1, &fds) != RIDL_PEER_LOST)
-        return;
+        return RIDL_OK;
     if (service)
         reap(broker, service, 0);
     if (!is_ours(program))
-        return;
+        return RIDL_INVALID;
     packet_send(socket, "", 1, NULL); /* that it is being started */
-    if ((service = start(broker, program)))
-        packet_send(service->watch.fd, "", 1, &fds);
+    return start(broker, program, &fds);
 }
 
 void services_stop(struct broker *broker)

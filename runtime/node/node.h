@@ -40,6 +40,8 @@ struct ridl_node {
     struct connection broker;
     bool welcomed;
     struct refusal refusal;
+    struct refusal dial_refusal; /* the reason for dials that hang up, until it is stale */
+    int64_t dial_refusal_stale;
     struct control_timer reconnect;
     int64_t reconnect_pause;
     struct endpoint *endpoints;

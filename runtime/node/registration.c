@@ -66,6 +66,8 @@ static void retry(struct control_timer *timer)
         if (!link_find_live(endpoint) &&
             (endpoint->refusal.status == RIDL_OK || may_pass(&endpoint->refusal)))
             tell(endpoint, VERB_RETRY);
+        if (may_pass(&endpoint->refusal))
+            endpoint_retry_later(endpoint);
     } else if (endpoint->refusal.status != RIDL_OK) {
         tell(endpoint, VERB_WITHDRAW); /* a new broker may have been told of it meanwhile */
         endpoint_announce(endpoint);
@@ -108,10 +110,21 @@ static void hear_as_consumer(struct endpoint *endpoint, const struct broker_mess
         if (!*endpoint->wanted)
             memcpy(endpoint->channel, message->channel, sizeof endpoint->channel);
     }
+    if (may_pass(&endpoint->refusal))
+        endpoint_retry_later(endpoint);
     struct link *link;
     while (endpoint->refusal.status == RIDL_AMBIGUOUS && (link = link_find_live(endpoint)))
         link_abandon(link);
     endpoint_changed(endpoint);
+}
+
+/* With its socket lost, the link cannot carry the reason, so the broker does. */
+static void decline(struct endpoint *provider, uint64_t consumer)
+{
+    struct broker_message message = {
+        .verb = VERB_DECLINE, .endpoint = provider->id, .peer = consumer};
+    snprintf(message.text, sizeof message.text, "%s", ridl_last_error());
+    session_send(provider->node, &message, NULL);
 }
 
 void endpoint_hear(struct endpoint *endpoint, const struct broker_message *message,
@@ -125,7 +138,9 @@ void endpoint_hear(struct endpoint *endpoint, const struct broker_message *messa
         hear_as_provider(endpoint, message);
     else
         hear_as_consumer(endpoint, message);
-    if (message->verb == VERB_INTRODUCE)
+    if (message->verb == VERB_INTRODUCE && endpoint->provides && fds->count == 0)
+        decline(endpoint, message->peer);
+    else if (message->verb == VERB_INTRODUCE)
         link_open(endpoint, message, fds);
 }
 

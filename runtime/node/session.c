@@ -11,6 +11,7 @@
 #define FIRST_PAUSE RIDL_MS(1)
 #define LONGEST_PAUSE RIDL_MS(500)
 #define DIAL_PATIENCE RIDL_MS(800)
+#define DIAL_REFUSAL_LIFE RIDL_MS(1000)
 
 static bool is_connected(const ridl_node *node)
 {
@@ -49,6 +50,9 @@ static void handle(ridl_node *node, const struct broker_message *message, struct
         node->reconnect_pause = FIRST_PAUSE;
     } else if (message->verb == VERB_REFUSED && message->endpoint == 0) {
         refusal_set(&node->refusal, message->status, message->text);
+    } else if (message->verb == VERB_DIAL_FAILED) {
+        refusal_set(&node->dial_refusal, RIDL_UNAVAILABLE, message->text);
+        node->dial_refusal_stale = deadline_after(DIAL_REFUSAL_LIFE);
     }
     for (struct endpoint *endpoint = node->endpoints; endpoint; endpoint = endpoint->next)
         if (endpoint->id == message->endpoint)
@@ -147,8 +151,12 @@ static ridl_status dial(struct transport_host *host, const char *program, int *s
         broker_ready(&node->broker.watch);
     while (!node->welcomed && control_wait(deadline))
         continue;
-    status = node->welcomed ? session_send(node, &message, &(struct packet_fds){1, {ends[1]}})
-                            : session_fail_silent(node);
+    if (!node->welcomed)
+        status = session_fail_silent(node);
+    else if (clock_now() < node->dial_refusal_stale)
+        status = refusal_report(&node->dial_refusal);
+    else
+        status = session_send(node, &message, &(struct packet_fds){1, {ends[1]}});
     control_unlock();
     fd_close(&ends[1]);
     if (status != RIDL_OK)

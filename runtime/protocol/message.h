@@ -28,6 +28,7 @@ enum verb {
     VERB_DIAL,      /* text: a program; a socket to hand to it */
     VERB_WATCH,     /* endpoint; text: a prefix of contract ids */
     VERB_DESCRIBE,  /* endpoint, terms.contract, node wanted or "" */
+    VERB_DECLINE,   /* endpoint, peer, text: a provider could not take that link */
     /* From the broker. */
     VERB_WELCOME,
     VERB_REGISTERED,  /* endpoint, channel */
@@ -40,6 +41,7 @@ enum verb {
     VERB_PRESENT,     /* endpoint, channel, the peer with its node and terms */
     VERB_ABSENT,      /* endpoint, peer */
     VERB_DESCRIPTION, /* endpoint; a provider's description, or no descriptor if there is none */
+    VERB_DIAL_FAILED, /* text: what the system refused the broker */
 };
 
 /* What an endpoint brings to a link. */
