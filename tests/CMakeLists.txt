@@ -29,6 +29,8 @@ add_subdirectory(ridlc)
 
 add_subdirectory(runtime)
 
+add_subdirectory(chaos)
+
 if(RIDL_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()
