@@ -97,8 +97,8 @@ void socket_refuse(int socket, ridl_status status);
 /* registry.c. Each takes the descriptors that it needs. */
 ridl_status registry_add(struct client *client, const struct broker_message *message,
                          struct packet_fds *fds);
-/* Reads what the contract's providers have sent, or with NULL all providers, so that one which has
- * just died or closed is not counted. Unless `node` is "", only that one is read. */
+/* Reads what providers have sent, so that one which has just died or closed is not counted. An
+ * empty `contract` or `node` means any. */
 void registry_catch_up(struct broker *broker, const char *contract, const char *node);
 void registry_open(struct entry *provider);
 void registry_retry(struct entry *consumer, uint64_t provider);

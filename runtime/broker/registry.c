@@ -123,9 +123,9 @@ static struct client *owner_with_news(struct topic *topic, const char *node)
 static struct client *provider_with_news(struct broker *broker, const char *contract,
                                          const char *node)
 {
-    struct topic *topic = contract ? find_topic(broker, contract) : broker->topics;
+    struct topic *topic = *contract ? find_topic(broker, contract) : broker->topics;
     struct client *owner = NULL;
-    for (; topic && !owner; topic = contract ? NULL : topic->hh.next)
+    for (; topic && !owner; topic = *contract ? NULL : topic->hh.next)
         owner = owner_with_news(topic, node);
     return owner;
 }

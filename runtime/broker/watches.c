@@ -41,7 +41,7 @@ ridl_status watches_add(struct client *client, const struct broker_message *mess
     watch->id = message->endpoint;
     watch->client = client;
     memcpy(watch->prefix, message->text, strlen(message->text));
-    registry_catch_up(client->broker, NULL, "");
+    registry_catch_up(client->broker, "", "");
     list(watch);
     DL_APPEND(client->broker->watches, watch);
     return RIDL_OK;
