@@ -42,7 +42,7 @@ void make_calls(struct actor *actor, ridl_node *node)
         assert_true(number < MOST_CALLS);
         size_t size = SMALL << random_below(6);
         void *request;
-        ridl_call call;
+        ridl_call call = 0;
         ridl_status status = ridl_loan_request(client, size, &request);
         if (status == RIDL_OK) {
             fill_frame(request, number, size);

@@ -29,7 +29,7 @@ Scenario(service_kills)
     struct actor publisher = PUBLISHER("camera", .size = SMALL, .period = RIDL_MS(1));
     struct actor reader = READER("camera", .holds = 1);
     struct actor latecomer = READER(stream.publisher.name, .holds = 1);
-    uint32_t services = strcmp(getenv("RIDL_TRANSPORT"), "auto") == 0 ? SERVICE_COUNT : 1;
+    uint32_t services = strcmp(criterion_current_test->name, "auto") == 0 ? SERVICE_COUNT : 1;
     uint32_t kills = scaled(3, 150);
     struct timings delays = {0};
     for (uint32_t round = 0; round < kills; round++) {

@@ -1,6 +1,7 @@
 /* A frame's number is its sequence number, and its width is the life of its publisher. */
 #include "tests/chaos/actors.h"
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -8,12 +9,23 @@ enum {
     MOST_HOLDS = 7
 };
 
+/* A forked child has none of its parent's other threads, so what they hold would look leaked. */
+__attribute__((visibility("default"))) int __lsan_is_turned_off(void);
+int __lsan_is_turned_off(void)
+{
+    return is_child();
+}
+
 static void fork_child(struct actor *actor, ridl_node *node)
 {
     actor->record->must_fork = false;
     pid_t child = fork();
     assert_true(child >= 0);
     if (child > 0) {
+        int status = 0;
+        if (!actor->child_stays)
+            assert_equal(waitpid(child, &status, 0), child);
+        assert_equal(status, 0);
         actor->record->forked = child;
         return;
     }
@@ -39,6 +51,7 @@ void publish_frames(struct actor *actor, ridl_node *node)
         size_t size = next_size(actor);
         Frame *frame;
         assert_ok(prm_camera_depth_loan(camera, size, &frame));
+        assert_true(frame);
         fill_frame(frame, number, size);
         frame->width = actor->life;
         if (record->must_fork)
@@ -63,6 +76,7 @@ struct hold {
 /* Within one life of a publisher, the loss that is told is exactly the gap. */
 static struct hold check_next(Viewer *viewer, const Frame *frame, struct hold previous)
 {
+    assert_true(frame);
     struct hold next = {frame, frame->width, frame_number(frame)};
     ridl_sample_info info = ridl_info(viewer, frame);
     assert_equal(info.sequence, next.number);

@@ -27,7 +27,7 @@ static void check_stream(const char *transport, size_t size)
 
 static void check_without_iceoryx(const char *cause)
 {
-    if (strcmp(getenv("RIDL_TRANSPORT"), "auto") == 0)
+    if (strstr(criterion_current_test->name, "_on_auto"))
         check_stream("shm", VGA);
     else
         assert_status(prm_camera_depth_provide(open_node("camera"), NULL, &(Camera *){NULL}),
