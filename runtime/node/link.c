@@ -95,28 +95,23 @@ void link_close(struct link *link)
     free(link);
 }
 
-void link_let_go(struct link *link)
+void link_abandon(struct link *link)
 {
-    link->adopted = false;
     link->abandoned = true;
     recount(link);
-    if (link->gone) {
-        link_close(link);
+    if (link->adopted)
         return;
-    }
     /* The peer may yet hold samples of ours, so the seats stay until it hangs up in turn. */
     close_readers(link);
     shutdown(link->watch.fd, SHUT_WR);
 }
 
-void link_abandon(struct link *link)
+void link_let_go(struct link *link)
 {
-    if (!link->adopted) {
-        link_let_go(link);
-        return;
-    }
-    link->abandoned = true;
-    recount(link);
+    link->adopted = false;
+    link_abandon(link);
+    if (link->gone)
+        link_close(link);
 }
 
 static void refuse(struct endpoint *endpoint, const char *provider, ridl_status status,

@@ -50,12 +50,12 @@ bool link_is_ready(const struct link *link);
 /* Seats the peer as a reader of `writer`. */
 ridl_status link_admit(struct link *link, ridl_role role, struct lane_writer *writer);
 
-/* These two may free the link, unless it is adopted. */
+/* For a link that is live or adopted: it is read no further. */
 void link_abandon(struct link *link);
 /* Abandons it, and tells both ends why: the last error. */
 void link_fail(struct link *link, ridl_status status);
 
-/* The user thread holds none of its samples, and will read no more. */
+/* The user thread holds none of its samples, and will read no more. May free the link. */
 void link_let_go(struct link *link);
 
 /* At once. Only if the lanes that the peer reads will never be written again. */
