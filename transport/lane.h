@@ -49,6 +49,9 @@ struct lane_peer {
     /* From the user thread: hands over any notes that the control thread has yet to read. */
     void (*read_notes)(struct lane_peer *peer);
     const struct transport *carrier; /* what transport_join chose for this lane */
+    int own_doorbell;                /* this end's, for a transport's own thread to ring */
+    /* For a reader whose samples are not in the writer's memory: checks one before it is used. */
+    ridl_status (*verify)(struct lane_peer *peer, const void *sample, size_t size);
 };
 
 /* Sends a note of the carrier's family. `size` is at most LANE_NOTE_BODY; else as packet_send. */
@@ -104,6 +107,9 @@ struct lane_writer_ops {
     /* Control. */
     void (*receive)(struct lane_writer *writer, struct lane_seat *seat,
                     const struct lane_note *note);
+    /* Control; may be NULL. Whether samples are still moving to the reader, which a drop would cut
+     * off. It ends soon for a reader that has stopped moving. */
+    bool (*is_sending)(struct lane_writer *writer, struct lane_seat *seat);
     /* Control. Only once the reader is gone, since its holds end here. */
     void (*drop)(struct lane_writer *writer, struct lane_seat *seat);
     /* After every seat is dropped. Readers keep what was published. */
@@ -149,6 +155,9 @@ struct transport {
                                const struct lane_demand *demand, const struct lane_note *note,
                                struct packet_fds *fds, struct lane_reader **reader);
     const void *settings; /* the transport's own */
+    /* With `taps`: takes the place of the writer's admit for this transport's readers. */
+    ridl_status (*admit)(struct lane_writer *writer, const struct lane_peer *peer,
+                         const struct lane_demand *demand, struct lane_seat **seat);
 };
 
 #define TRANSPORT_DEFAULT "auto"

@@ -2,6 +2,7 @@
 #include "transport/lane.h"
 #include "transport/os/error.h"
 #include "transport/ring/ring.h"
+#include "transport/socket/socket.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -9,11 +10,25 @@
 static const struct ring_sources any_source = {RING_ICEORYX, RING_SHM};
 static const struct ring_sources only_iceoryx = {RING_ICEORYX, RING_ICEORYX};
 static const struct ring_sources only_shm = {RING_SHM, RING_SHM};
+static const struct ring_sources only_private = {RING_PRIVATE, RING_PRIVATE};
+
+#define ON_RING(title, sources)                                                                    \
+    {                                                                                              \
+        .name = (title), .family = RING_FAMILY, .open_writer = ring_open_writer,                   \
+        .open_reader = ring_open_reader, .settings = (sources)                                     \
+    }
 
 static const struct transport transports[] = {
-    {TRANSPORT_DEFAULT, RING_FAMILY, NULL, ring_open_writer, ring_open_reader, &any_source},
-    {"iceoryx", RING_FAMILY, NULL, ring_open_writer, ring_open_reader, &only_iceoryx},
-    {"shm", RING_FAMILY, NULL, ring_open_writer, ring_open_reader, &only_shm},
+    ON_RING(TRANSPORT_DEFAULT, &any_source),
+    ON_RING("iceoryx", &only_iceoryx),
+    ON_RING("shm", &only_shm),
+    {.name = "socket",
+     .family = SOCKET_FAMILY,
+     .taps = RING_FAMILY,
+     .open_writer = ring_open_writer,
+     .open_reader = socket_open_reader,
+     .settings = &only_private,
+     .admit = socket_admit},
 };
 
 ridl_status transport_find(const char *name, const struct transport **transport)

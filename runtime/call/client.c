@@ -79,6 +79,7 @@ const struct endpoint_ops client_ops = {.name = "client",
                                         .size = sizeof(ridl_client),
                                         .configure = configure,
                                         .prepare = prepare,
+                                        .verify = envelope_verify,
                                         .close = close_client};
 
 ridl_status ridl_connect_client(ridl_node *node, const ridl_contract *contract,

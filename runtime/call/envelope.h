@@ -57,6 +57,9 @@ _Static_assert(sizeof(struct request_envelope) == 32 && sizeof(struct reply_enve
                "a new layout needs a new PROTOCOL_VERSION");
 _Static_assert(REASON_SIZE <= (int)MESSAGE_FREE_ROOM, "a reason fits in any loan");
 
+/* As endpoint_ops has it. */
+ridl_status envelope_verify(const ridl_type *type, ridl_role role, const void *sample, size_t size);
+
 static inline const void *message_after(const void *envelope, size_t envelope_size)
 {
     return (const char *)envelope + envelope_size + sizeof(struct message_prefix);

@@ -41,6 +41,7 @@ const struct endpoint_ops server_ops = {.name = "server",
                                         .size = sizeof(ridl_server),
                                         .configure = configure,
                                         .prepare = prepare,
+                                        .verify = envelope_verify,
                                         .close = close_server};
 
 ridl_status ridl_provide_server(ridl_node *node, const ridl_contract *contract,

@@ -167,6 +167,7 @@ void ridl_close(void *handle)
     if (!endpoint || loop_forget_endpoint(endpoint))
         return;
     control_lock();
+    links_finish_sending(endpoint);
     while (endpoint->links)
         link_close(endpoint->links);
     endpoint_withdraw(endpoint);

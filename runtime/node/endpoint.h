@@ -19,6 +19,9 @@ struct endpoint_ops {
     ridl_status (*configure)(struct endpoint *endpoint, const void *options);
     /* In the opening thread, once `channel` is known and before any link. May be NULL. */
     ridl_status (*prepare)(struct endpoint *endpoint);
+    /* Checks a sample that came in a lane of `role`, whose type may be NULL. A pure function. If
+     * this is NULL, a sample is one message. */
+    ridl_status (*verify)(const ridl_type *type, ridl_role role, const void *sample, size_t size);
     /* After its links are closed, and also if opening it failed. It does not free the endpoint. */
     void (*close)(struct endpoint *endpoint);
     /* For one that only asks the broker things: these replace those of registration.c. */

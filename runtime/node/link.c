@@ -1,10 +1,15 @@
 #include "runtime/node/link.h"
 
+#include "runtime/message/verify.h"
+#include "transport/os/clock.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <utlist.h>
+
+#define SENDING_PAUSE RIDL_MS(1)
 
 enum {
     /* Links of dead peers wait to be read. Past these bounds, the oldest is counted as lost. */
@@ -263,6 +268,32 @@ static void read_notes_for_user(struct lane_peer *peer)
     control_unlock();
 }
 
+static ridl_status verify(struct lane_peer *peer, const void *sample, size_t size)
+{
+    const struct endpoint *endpoint = CONTAINER_OF(peer, struct link_lane, peer)->link->endpoint;
+    const ridl_type *type = endpoint->contract->types[peer->lane];
+    return endpoint->ops->verify ? endpoint->ops->verify(type, peer->lane, sample, size)
+                                 : message_verify(type, sample, size);
+}
+
+static bool is_sending(const struct endpoint *endpoint)
+{
+    for (const struct link *link = endpoint->links; link; link = link->next) {
+        for (const struct link_lane *lane = link->lanes; lane < link->lanes + RIDL_ROLE_COUNT;
+             lane++)
+            if (lane->seat && lane->writer->ops->is_sending &&
+                lane->writer->ops->is_sending(lane->writer, lane->seat))
+                return true;
+    }
+    return false;
+}
+
+void links_finish_sending(const struct endpoint *endpoint)
+{
+    while (is_sending(endpoint))
+        control_wait(deadline_after(SENDING_PAUSE));
+}
+
 ridl_status link_admit(struct link *link, ridl_role role, struct lane_writer *writer)
 {
     struct link_lane *lane = &link->lanes[role];
@@ -271,7 +302,9 @@ ridl_status link_admit(struct link *link, ridl_role role, struct lane_writer *wr
         return RIDL_PEER_LOST;
     if (!lane->peer.carrier)
         return fail(RIDL_INVALID, "the other end does not read a lane that it should");
-    return writer->ops->admit(writer, &lane->peer, &lane->peer_demand, &lane->seat);
+    const struct transport *carrier = lane->peer.carrier;
+    return (carrier->admit ? carrier->admit : writer->ops->admit)(writer, &lane->peer,
+                                                                  &lane->peer_demand, &lane->seat);
 }
 
 static ridl_status create(struct endpoint *endpoint, const struct broker_message *introduction,
@@ -291,7 +324,9 @@ static ridl_status create(struct endpoint *endpoint, const struct broker_message
         link->lanes[role] = (struct link_lane){.peer = {.lane = role,
                                                         .socket = link->watch.fd,
                                                         .doorbell = link->peer_doorbell,
-                                                        .read_notes = read_notes_for_user},
+                                                        .read_notes = read_notes_for_user,
+                                                        .own_doorbell = endpoint->waiter.doorbell,
+                                                        .verify = verify},
                                                .peer_demand = introduction->terms.demands[role],
                                                .link = link};
     DL_APPEND(endpoint->links, link);

@@ -58,6 +58,9 @@ void link_fail(struct link *link, ridl_status status);
 /* The user thread holds none of its samples, and will read no more. May free the link. */
 void link_let_go(struct link *link);
 
+/* Waits, without the lock meanwhile, for what was published to have left for the peers. */
+void links_finish_sending(const struct endpoint *endpoint);
+
 /* At once. Only if the lanes that the peer reads will never be written again. */
 void link_close(struct link *link);
 

@@ -6,9 +6,6 @@
 #include "runtime/protocol/message.h"
 #include "transport/io/loop.h"
 
-#define CONTAINER_OF(pointer, type, member)                                                        \
-    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
-
 struct connection {
     struct io_watch watch; /* its fd is -1 while closed */
     struct io_loop *loop;

@@ -23,6 +23,7 @@
 /* Every transport: its name in a test's, and in RIDL_TRANSPORT. */
 #define TRANSPORTS(X, suite, name)                                                                 \
     X(suite, name, iceoryx, "iceoryx")                                                             \
+    X(suite, name, socket, "socket")                                                               \
     X(suite, name, shm, "shm")
 
 /* Like Test, and gives suite/name_on_iceoryx, suite/name_on_shm and so on. */

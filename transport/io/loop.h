@@ -5,6 +5,11 @@
 #include <ridl/status.h>
 
 #include <stdbool.h>
+#include <stddef.h>
+
+/* From a watch, or any other member, to what it is part of. */
+#define CONTAINER_OF(pointer, type, member)                                                        \
+    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
 struct io_loop;
 

@@ -108,10 +108,10 @@ int fd_duplicate(int fd)
     return fd_end(fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
 }
 
-ridl_status fd_socket_pair(int ends[2])
+static ridl_status make_pair(int type, int ends[2])
 {
     fd_begin();
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0)
+    if (socketpair(AF_UNIX, type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0)
         ends[0] = ends[1] = -1;
     ends[0] = fd_record(ends[0]);
     ends[1] = fd_end(ends[1]);
@@ -120,6 +120,16 @@ ridl_status fd_socket_pair(int ends[2])
     fd_close(&ends[0]);
     fd_close(&ends[1]);
     return fail_errno("cannot make a socket pair");
+}
+
+ridl_status fd_socket_pair(int ends[2])
+{
+    return make_pair(SOCK_SEQPACKET, ends);
+}
+
+ridl_status fd_stream_pair(int ends[2])
+{
+    return make_pair(SOCK_STREAM, ends);
 }
 
 bool fd_wait(int fd, int64_t deadline)

@@ -34,6 +34,8 @@ int fd_duplicate(int fd);
 
 /* A connected pair for packet.h. */
 ridl_status fd_socket_pair(int ends[2]);
+/* Likewise, for a stream of bytes. */
+ridl_status fd_stream_pair(int ends[2]);
 
 /* Sleeps until `fd` is readable or hung up (true) or the deadline has passed (false). A signal
  * does not end the sleep. */

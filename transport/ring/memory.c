@@ -6,8 +6,29 @@
 #include "transport/os/fd.h"
 #include "transport/shm/source.h"
 
+#include <inttypes.h>
+#include <sys/mman.h>
+
 /* A source that hangs costs most of a second, so it is not asked again at once. */
 #define SHUN_TIME RIDL_MS(10000)
+
+static ridl_status private_region(struct transport_host *host, const char *channel, uint64_t length,
+                                  struct region *region)
+{
+    (void)host, (void)channel;
+    *region = (struct region){.fd = -1, .lease = -1, .length = length};
+    return RIDL_OK;
+}
+
+static ridl_status map_private(const struct region *region, void **memory)
+{
+    void *start = mmap(NULL, region->length, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (start == MAP_FAILED)
+        return fail_errno("cannot map %" PRIu64 " bytes of memory", region->length);
+    *memory = start;
+    return RIDL_OK;
+}
 
 static const struct {
     const char *name;
@@ -15,6 +36,7 @@ static const struct {
 } sources_table[RING_SOURCE_COUNT] = {
     [RING_ICEORYX] = {"iceoryx", iceoryx_region},
     [RING_SHM] = {"shm", shm_region},
+    [RING_PRIVATE] = {"socket", private_region},
 };
 
 const char *ring_source_name(enum ring_source source)
@@ -39,7 +61,8 @@ static ridl_status create_from(struct ring_supply *supply, enum ring_source sour
     if (status != RIDL_OK)
         return status;
 
-    status = region_map(&memory->region, true, &memory->start);
+    status = source == RING_PRIVATE ? map_private(&memory->region, &memory->start)
+                                    : region_map(&memory->region, true, &memory->start);
     if (status != RIDL_OK) {
         region_close(&memory->region);
         return status;

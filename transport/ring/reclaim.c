@@ -111,6 +111,8 @@ void reclaim(struct ring_writer *writer, const struct size_class *class, uint32_
 {
     atomic_thread_fence(memory_order_seq_cst); /* with the one in seats_admit */
     seats_refresh(writer);
+    if (writer->has_taps)
+        taps_update_cursors(writer);
     retire(writer, class, keep);
     atomic_store_explicit(&writer->ring->tail, writer->tail, memory_order_relaxed);
     atomic_thread_fence(memory_order_seq_cst); /* W1, with R1 */

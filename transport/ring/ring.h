@@ -10,6 +10,7 @@
 enum ring_source {
     RING_ICEORYX,
     RING_SHM,
+    RING_PRIVATE, /* not shared, so only taps can read it */
     RING_SOURCE_COUNT
 };
 

@@ -10,6 +10,8 @@
 
 static void seat_free(struct lane_seat *seat)
 {
+    if (seat->tap)
+        seat->tap->ops->free(seat->tap);
     ring_memory_close(&seat->block_memory);
     fd_close(&seat->peer.doorbell);
     free(seat);
@@ -19,6 +21,8 @@ static void seat_free(struct lane_seat *seat)
  * when it asks. */
 static void announce(const struct ring_writer *writer, struct lane_seat *seat)
 {
+    if (seat->tap)
+        return;
     const struct slab *by_index[RING_MAX_SLABS] = {0};
     for (const struct slab *slab = writer->slabs; slab; slab = slab->next)
         by_index[slab->id % RING_MAX_SLABS] = slab;
@@ -68,15 +72,28 @@ static ridl_status check_demand(const struct ring_writer *writer, const struct l
     return RIDL_OK;
 }
 
-/* Always a memfd: the control thread must not wait for a source. */
+/* Never from iceoryx: the control thread must not wait for a source. */
 static ridl_status create_block(const struct ring_writer *writer, struct lane_seat *seat)
 {
-    struct ring_supply supply = {.channel = writer->config.channel,
-                                 .sources = {RING_SHM, RING_SHM}};
+    enum ring_source source = seat->tap ? RING_PRIVATE : RING_SHM;
+    struct ring_supply supply = {.channel = writer->config.channel, .sources = {source, source}};
     uint32_t one = 1;
     ridl_status status = ring_memory_create(&supply, ring_block_size(seat->demand.max_holds), &one,
                                             1, &seat->block_memory);
     seat->block = seat->block_memory.start;
+    return status;
+}
+
+static ridl_status offer(struct ring_writer *writer, struct lane_seat *seat)
+{
+    if (seat->tap) {
+        *seat->tap = (struct ring_tap){seat->tap->ops, writer, seat, seat->block->cursor};
+        return seat->tap->ops->offer(seat->tap);
+    }
+    struct ring_note body = {.capacity = writer->capacity, .writer_sleeps = writer->config.sleeps};
+    ridl_status status = ring_note_send(&seat->peer, RING_NOTE_OFFER, body, &writer->ring_memory,
+                                        seat->block_memory.region.fd);
+    fd_close(&seat->block_memory.region.fd);
     return status;
 }
 
@@ -98,10 +115,7 @@ static ridl_status seat_reader(struct ring_writer *writer, struct lane_seat *sea
         history = seat->demand.depth;
     seat->block->cursor = head > history ? head - history : 1;
 
-    struct ring_note offer = {.capacity = writer->capacity, .writer_sleeps = writer->config.sleeps};
-    status = ring_note_send(&seat->peer, RING_NOTE_OFFER, offer, &writer->ring_memory,
-                            seat->block_memory.region.fd);
-    fd_close(&seat->block_memory.region.fd);
+    status = offer(writer, seat);
     if (status != RIDL_OK)
         return status;
     announce(writer, seat);
@@ -109,14 +123,18 @@ static ridl_status seat_reader(struct ring_writer *writer, struct lane_seat *sea
     return RIDL_OK;
 }
 
-ridl_status seats_admit(struct lane_writer *lane, const struct lane_peer *peer,
-                        const struct lane_demand *demand, struct lane_seat **result)
+ridl_status ring_tap_admit(struct lane_writer *lane, const struct lane_peer *peer,
+                           const struct lane_demand *demand, struct ring_tap *tap,
+                           struct lane_seat **result)
 {
     struct ring_writer *writer = (struct ring_writer *)lane;
     struct lane_seat *seat = calloc(1, sizeof *seat);
     if (!seat)
         return fail_errno("cannot admit a reader");
     seat->demand = *demand;
+    if (tap)
+        seat->demand.max_holds = MAX(demand->max_holds, TAP_HOLDS);
+    seat->tap = tap;
     seat->peer = *peer;
     /* The user thread may ring it for a while after the drop. */
     seat->peer.doorbell = fd_duplicate(peer->doorbell);
@@ -125,11 +143,25 @@ ridl_status seats_admit(struct lane_writer *lane, const struct lane_peer *peer,
     ridl_status status =
         seat->peer.doorbell >= 0 ? seat_reader(writer, seat) : fail_errno("cannot admit a reader");
     pthread_mutex_unlock(&writer->lock);
-    if (status == RIDL_OK)
+    if (status == RIDL_OK) {
         *result = seat;
-    else
+    } else {
+        seat->tap = NULL;
         seat_free(seat);
+    }
     return status;
+}
+
+ridl_status seats_admit(struct lane_writer *lane, const struct lane_peer *peer,
+                        const struct lane_demand *demand, struct lane_seat **result)
+{
+    return ring_tap_admit(lane, peer, demand, NULL, result);
+}
+
+bool seats_is_sending(struct lane_writer *lane, struct lane_seat *seat)
+{
+    (void)lane;
+    return seat->tap && seat->tap->ops->is_sending(seat->tap);
 }
 
 void seats_receive(struct lane_writer *lane, struct lane_seat *seat, const struct lane_note *note)
@@ -145,6 +177,8 @@ void seats_receive(struct lane_writer *lane, struct lane_seat *seat, const struc
 void seats_drop(struct lane_writer *lane, struct lane_seat *seat)
 {
     struct ring_writer *writer = (struct ring_writer *)lane;
+    if (seat->tap)
+        seat->tap->ops->stop(seat->tap);
     pthread_mutex_lock(&writer->lock);
     LL_DELETE(writer->admitted, seat);
     if (seat->adopted) {
@@ -160,9 +194,11 @@ void seats_adopt(struct ring_writer *writer)
 {
     pthread_mutex_lock(&writer->lock);
     atomic_store_explicit(&writer->seats_changed, false, memory_order_relaxed);
+    writer->has_taps = false;
     writer->seat_count = writer->deepest_demand = writer->pin_count = 0;
     for (struct lane_seat *seat = writer->admitted; seat; seat = seat->next) {
         seat->adopted = true;
+        writer->has_taps |= seat->tap != NULL;
         writer->pin_count += seat->demand.max_holds + 1;
         writer->seats[writer->seat_count++] = seat;
         if (seat->demand.depth > writer->deepest_demand)

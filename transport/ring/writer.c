@@ -80,6 +80,8 @@ __attribute__((noinline)) static bool readers_have_room(struct ring_writer *writ
                                                         const struct slab *slab)
 {
     struct size_class *class = slab->class;
+    if (writer->has_taps)
+        taps_update_cursors(writer);
     uint64_t limit = UINT64_MAX;
     for (uint32_t i = 0; i < writer->seat_count; i++) {
         const struct lane_seat *seat = writer->seats[i];
@@ -121,6 +123,8 @@ static void wake_sleepers(struct ring_writer *writer)
             doorbell_ring(seat->peer.doorbell);
         }
     }
+    if (UNLIKELY(writer->has_taps))
+        taps_publish(writer);
 }
 
 /* The next sample is likely to be shaped like this one, so its lines are claimed while nobody
@@ -157,6 +161,7 @@ static ridl_status publish(struct lane_writer *lane, void *token, size_t size)
     /* The stamp and the descriptor each release the sample to the loads in reader.c's look. The
      * head releases the descriptor to skip_to_newest. */
     struct ring_shared *ring = writer->ring;
+    slot->size = (uint32_t)size;
     size += sizeof(struct ring_slot);
     ring_word stamp =
         ring_word_with_lines(ring_word_of(sequence, guess_next_place(class, sequence)), size);
@@ -184,10 +189,13 @@ static void arm(struct lane_writer *lane)
 {
     struct ring_writer *writer = (struct ring_writer *)lane;
     seats_refresh(writer);
-    for (uint32_t i = 0; i < writer->seat_count; i++)
-        if (writer->seats[i]->demand.lossless)
-            atomic_fetch_add_explicit(&writer->seats[i]->block->writer_sleeps, 1,
-                                      memory_order_relaxed);
+    for (uint32_t i = 0; i < writer->seat_count; i++) {
+        struct lane_seat *seat = writer->seats[i];
+        if (seat->demand.lossless && seat->tap)
+            seat->tap->ops->arm(seat->tap);
+        else if (seat->demand.lossless)
+            atomic_fetch_add_explicit(&seat->block->writer_sleeps, 1, memory_order_relaxed);
+    }
     atomic_thread_fence(memory_order_seq_cst); /* W3, with R3 */
 }
 
@@ -210,6 +218,7 @@ static const struct lane_writer_ops ops = {
     .arm = arm,
     .admit = seats_admit,
     .receive = seats_receive,
+    .is_sending = seats_is_sending,
     .drop = seats_drop,
     .close = close_writer,
 };

@@ -1,6 +1,7 @@
 /* The writer's private state, shared by its files:
  *   writer.c   loan, publish, and the lane's life
  *   seats.c    its readers, which the control thread adds and drops
+ *   tap.c      those of them that are in this process
  *   slabs.c    where slots come from
  *   reclaim.c  when slots and slabs are free again */
 #ifndef RIDL_TRANSPORT_RING_WRITER_H
@@ -8,6 +9,7 @@
 
 #include "transport/os/quick_clock.h"
 #include "transport/ring/memory.h"
+#include "transport/ring/tap.h"
 
 /* Samples of up to 8 KiB are one class, and each further class spans a factor of 8. So one large
  * sample does not make small ones costly, nor cut their depth to its own. */
@@ -22,6 +24,7 @@ struct slot {
     struct slot *younger;   /* its queue, once published */
     uint64_t sequence;
     uint32_t place;
+    uint32_t size; /* of its sample, for taps */
     bool free;
 };
 
@@ -61,7 +64,8 @@ struct lane_seat {
     uint32_t woken_at; /* the value of reader_sleeps that was last answered */
     struct lane_peer peer;
     struct ring_memory block_memory;
-    bool adopted; /* the user thread knows it, and so must be the one to free it */
+    struct ring_tap *tap; /* NULL: the reader maps the ring */
+    bool adopted;         /* the user thread knows it, and so must be the one to free it */
     struct lane_seat *next;
     uint16_t announced[RING_MAX_SLABS];
 };
@@ -75,6 +79,7 @@ struct ring_writer {
     uint32_t capacity;
     uint32_t seat_count;
     uint32_t deepest_demand;
+    bool has_taps;
     uint32_t pin_count; /* the most slots that its readers can pin */
     struct quick_clock clock;
     struct slot_queue live;    /* readers may still take these */
@@ -98,6 +103,7 @@ struct ring_writer {
 ridl_status seats_admit(struct lane_writer *lane, const struct lane_peer *peer,
                         const struct lane_demand *demand, struct lane_seat **result);
 void seats_receive(struct lane_writer *lane, struct lane_seat *seat, const struct lane_note *note);
+bool seats_is_sending(struct lane_writer *lane, struct lane_seat *seat);
 void seats_drop(struct lane_writer *lane, struct lane_seat *seat);
 void seats_adopt(struct ring_writer *writer);
 /* Under the lock: tells every reader of the slabs that came and went. */
@@ -109,6 +115,11 @@ static inline void seats_refresh(struct ring_writer *writer)
     if (UNLIKELY(atomic_load_explicit(&writer->seats_changed, memory_order_relaxed)))
         seats_adopt(writer);
 }
+
+/* tap.c */
+RARE void taps_publish(const struct ring_writer *writer);
+/* Brings the cursors of lossless taps up to date. */
+RARE void taps_update_cursors(const struct ring_writer *writer);
 
 /* slabs.c */
 /* A free slot of at least `size` bytes: the class's next, or with no memory to be had, any. */
