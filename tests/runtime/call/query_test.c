@@ -145,7 +145,7 @@ static void assert_same_memory(const void *written, const void *read)
     assert_contains(theirs.permissions, "r--s");
 }
 
-TransportTest(query, large_messages_go_both_ways_with_no_copy)
+SharedRingTest(query, large_messages_go_both_ways_with_no_copy)
 {
     open_pair(QUERY, NULL);
     for (uint32_t number = 1; number <= 20; number++) {

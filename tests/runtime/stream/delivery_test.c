@@ -19,7 +19,7 @@ static void publish_and_then_alter(void *unused)
     pixels[VGA - 1] = (uint8_t)parent_hear();
 }
 
-TransportTest(delivery, the_reader_sees_the_very_memory_that_the_writer_filled)
+SharedRingTest(delivery, the_reader_sees_the_very_memory_that_the_writer_filled)
 {
     Viewer *viewer = open_viewer(NULL);
     struct child camera = child_start(publish_and_then_alter, NULL);

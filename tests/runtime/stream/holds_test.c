@@ -24,7 +24,7 @@ TransportTest(holds, held_frames_do_not_change_as_the_writer_laps_grows_and_clos
         assert_equal(frame_number(held[i]), i + 1);
 }
 
-TransportTest(holds, a_held_frame_outlives_its_writer_and_successors_that_reuse_the_pools)
+SharedRingTest(holds, a_held_frame_outlives_its_writer_and_successors_that_reuse_the_pools)
 {
     /* Enough for three writers, so that later ones are given the chunks of the dead. */
     use_pools((size_t[]){640 * KIB, 3, 16 * MIB, 3, 0});

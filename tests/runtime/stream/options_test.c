@@ -107,7 +107,7 @@ TransportTest(options, max_loans_raises_the_limit)
     check_loan_limit(PUBLISHING(.max_loans = 1024), 1024);
 }
 
-TransportTest(options, max_size_with_max_readers_reserves_for_the_worst_case)
+SharedRingTest(options, max_size_with_max_readers_reserves_for_the_worst_case)
 {
     const size_t size = 400 * KIB;
     Camera *camera = open_camera(PUBLISHING(.max_size = size, .max_readers = 2, .depth = 4));

@@ -46,7 +46,7 @@ TransportTest(sizes, large_samples_past_their_depth_are_lost_among_small_ones)
     assert_true(received >= 8 * 10 - 9 && received < 300);
 }
 
-TransportTest(sizes, drained_slabs_are_returned_by_both_ends)
+SharedRingTest(sizes, drained_slabs_are_returned_by_both_ends)
 {
     Camera *camera = open_camera(NULL);
     Viewer *viewer = open_viewer(NULL);

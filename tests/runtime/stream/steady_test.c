@@ -81,12 +81,12 @@ static void check_free_of_cost(struct stream chosen)
 
 static const struct stream poses = {&hal_localization_pose_contract, 0, 1500, false};
 
-TransportTest(steady, poses_need_no_allocation_and_no_system_call)
+SharedRingTest(steady, poses_need_no_allocation_and_no_system_call)
 {
     check_free_of_cost(poses);
 }
 
-TransportTest(steady, depth_frames_need_no_allocation_and_no_system_call)
+SharedRingTest(steady, depth_frames_need_no_allocation_and_no_system_call)
 {
     check_free_of_cost((struct stream){&prm_camera_depth_contract, VGA, 100, false});
 }
