@@ -132,6 +132,9 @@ struct lane_reader_ops {
     void (*release)(struct lane_reader *reader, uint32_t hold);
     /* Asks the writer to ring the doorbell when it next publishes. */
     void (*arm)(struct lane_reader *reader);
+    /* May be NULL. Where a published sample takes time to arrive, waits for all that are on their
+     * way, though not for long: the one call that waits for a peer. */
+    void (*catch_up)(struct lane_reader *reader);
     /* Takes no more, and holds the writer back no more. Held samples stay. Gives the number of
      * samples that were neither taken nor yet counted as lost. */
     uint64_t (*stop)(struct lane_reader *reader);

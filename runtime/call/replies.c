@@ -114,6 +114,8 @@ static void note_outcome(ridl_client *client, struct pending *call, struct reply
         pending_free_if_over(client, call);
         return;
     }
+    if (!call->is_blocking && call->progress_read != envelope.progress_count)
+        source_catch_up(&reply->provider->source, RIDL_ROLE_OUTPUT);
     /* Its progress was all sent before this, so whatever is not lost is within one depth. */
     for (uint32_t i = 0; i < client->options.progress_depth && !call->is_blocking &&
                          call->progress_read != envelope.progress_count;
@@ -184,6 +186,7 @@ RARE static void expire_calls(ridl_client *client, struct provider *provider, in
         peer->read_notes(peer);
         sources_look(&client->sources);
     }
+    source_catch_up(&provider->source, RIDL_ROLE_RESULT);
     while (read_result(client, provider, 0))
         continue;
     /* A settled call takes no more progress, and could not count what it missed. */

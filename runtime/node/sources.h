@@ -54,6 +54,14 @@ static inline ridl_status source_take(const struct source *source, ridl_role rol
     return status;
 }
 
+/* Before an empty lane is taken as proof that nothing more was published. */
+static inline void source_catch_up(const struct source *source, ridl_role role)
+{
+    struct lane_reader *reader = source->readers[role];
+    if (reader && reader->ops->catch_up)
+        reader->ops->catch_up(reader);
+}
+
 /* Works on a stopped lane too. */
 static inline void source_release(const struct source *source, ridl_role role, uint32_t hold)
 {

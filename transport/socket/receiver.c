@@ -1,5 +1,6 @@
 /* The taking thread reads the socket itself. The pump does so too, but only while the writer has
  * samples that found no room: so a reader that is busy elsewhere still gets large ones whole. */
+#include "transport/os/clock.h"
 #include "transport/os/cpu.h"
 #include "transport/os/doorbell.h"
 #include "transport/socket/inbox.h"
@@ -9,6 +10,9 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/param.h>
+
+#define LONGEST_CATCH_UP RIDL_MS(250)
+#define CATCH_UP_PAUSE RIDL_MS(1) /* the pump may take the bytes that would end a sleep */
 
 enum {
     /* More than a socket holds. Past it the writer is refilling it as fast as it is read. */
@@ -173,6 +177,22 @@ static void arm(struct lane_reader *lane)
     (void)lane;
 }
 
+static void catch_up(struct lane_reader *lane)
+{
+    struct receiver *receiver = (struct receiver *)lane;
+    int64_t deadline = deadline_after(LONGEST_CATCH_UP);
+    pthread_mutex_lock(&receiver->lock);
+    read_head(receiver);
+    for (uint64_t head = receiver->inbox.head;
+         receiver->inbox.received < head && !receiver->has_ended && clock_now() < deadline;) {
+        pthread_mutex_unlock(&receiver->lock);
+        fd_wait(receiver->socket.fd, deadline_after(CATCH_UP_PAUSE));
+        pthread_mutex_lock(&receiver->lock);
+        read_socket(receiver, MOST_BYTES_IN_TAKE);
+    }
+    pthread_mutex_unlock(&receiver->lock);
+}
+
 static uint64_t stop(struct lane_reader *lane)
 {
     struct receiver *receiver = (struct receiver *)lane;
@@ -219,6 +239,7 @@ ridl_status socket_open_reader(const struct transport *transport, struct lane_pe
     static const struct lane_reader_ops ops = {.take = take,
                                                .release = release,
                                                .arm = arm,
+                                               .catch_up = catch_up,
                                                .stop = stop,
                                                .receive = receive,
                                                .close = close_receiver};
