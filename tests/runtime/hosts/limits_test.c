@@ -89,6 +89,13 @@ Test(limits, a_reader_is_told_of_its_providers_limit_and_links_once_there_is_roo
     assert_eventually(try_take(viewer, PATIENCE) == RIDL_OK);
 }
 
+/* So that malloc fails under ASan as it does without. */
+__attribute__((visibility("default"))) const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+    return "allocator_may_return_null=1";
+}
+
 static void leave_address_space(size_t room)
 {
     set_soft_limit(RLIMIT_AS, (size_t)process_status(getpid(), "VmSize:") * KIB + room);
