@@ -12,6 +12,7 @@
     TestSuite(name, .init = chaos_open, .fini = fixture_close);                                    \
     SCENARIO_ON(name, auto)                                                                        \
     SCENARIO_ON(name, shm)                                                                         \
+    SCENARIO_ON(name, socket)                                                                      \
     static void name(void)
 #define SCENARIO_ON(name, transport)                                                               \
     Test(name, transport)                                                                          \
