@@ -12,3 +12,4 @@ ridl_add_suite(keeper SOURCES iceoryx/host.c iceoryx/regions_test.c iceoryx/faul
                LIBRARIES test_support ridl_transport DEPENDS ridl-keeper)
 
 add_subdirectory(ring)
+add_subdirectory(socket)
