@@ -1,3 +1,4 @@
+#include "robonix/system/debug/ping.h"
 #include "tests/runtime/frames.h"
 #include "tests/support/mappings.h"
 
@@ -113,4 +114,25 @@ Test(lanes, a_paused_reader_holds_nobody_up_and_is_told_its_exact_loss)
     child_resume(paused);
     child_tell(paused, 60);
     assert_true(child_hear(paused) < 20);
+}
+
+static ridl_status join_call(const char *server_uses, const char *client_uses)
+{
+    ridl_node *node = open_node("echo");
+    assert_ok(ridl_provide_server(node, &system_debug_ping_contract,
+                                  &(ridl_server_options){.transport = server_uses},
+                                  &(ridl_server *){NULL}));
+    return ridl_connect_client(node, &system_debug_ping_contract, "echo",
+                               &(ridl_client_options){.transport = client_uses},
+                               &(ridl_client *){NULL});
+}
+
+Test(lanes, a_client_is_refused_if_its_requests_cannot_be_read)
+{
+    assert_status(join_call("shm", "socket"), RIDL_MISMATCH, "'shm', but the other uses 'socket'");
+}
+
+Test(lanes, a_client_is_refused_if_it_cannot_read_the_replies)
+{
+    assert_status(join_call("socket", "shm"), RIDL_MISMATCH, "'shm', but the other uses 'socket'");
 }
