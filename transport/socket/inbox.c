@@ -120,7 +120,7 @@ static void end_frame(struct inbox *inbox)
     if (++inbox->queued[order] <= depth || inbox->lossless)
         return;
     struct parcel *oldest = inbox->queue;
-    while (order_of(oldest->header.depth) != order)
+    while (oldest->next && order_of(oldest->header.depth) != order)
         oldest = oldest->next;
     inbox_recycle(inbox, unqueue(inbox, oldest));
 }
@@ -171,7 +171,7 @@ ridl_status inbox_fill(struct inbox *inbox, size_t count)
 static bool is_catching_up(struct inbox *inbox)
 {
     uint64_t head = inbox->awaited ? inbox->awaited : inbox->head;
-    while (inbox->received < head &&
+    while (inbox->queue && inbox->received < head &&
            inbox->queue->header.sequence + inbox->queue->header.depth < head) {
         inbox->awaited = head;
         /* Among mixed sizes, only what arrives can tell whether this one is past its depth. */
@@ -185,7 +185,7 @@ static bool is_catching_up(struct inbox *inbox)
 
 struct parcel *inbox_take(struct inbox *inbox, bool more_may_come)
 {
-    if (!inbox->queue || (more_may_come && !inbox->lossless && is_catching_up(inbox)))
+    if (inbox->queue && more_may_come && !inbox->lossless && is_catching_up(inbox))
         return NULL;
-    return unqueue(inbox, inbox->queue);
+    return inbox->queue ? unqueue(inbox, inbox->queue) : NULL;
 }

@@ -61,6 +61,9 @@ static void send_flood(void *unused)
             status = try_send(camera, number, 0);
         assert_ok(status);
     }
+    /* A child ends as if it were killed, which loses what a full socket has yet to take. */
+    if (strcmp(ridl_transport(camera), "socket") == 0)
+        ridl_close(camera);
 }
 
 static void account_for_flood(struct flood plan)
