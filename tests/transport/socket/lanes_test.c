@@ -44,6 +44,7 @@ Test(lanes, a_malformed_payload_ends_the_link_with_the_reason)
     Viewer *viewer = socket_viewer();
     Frame *frame;
     assert_ok(prm_camera_depth_loan(camera, SMALL, &frame));
+    assert_true(frame);
     memset((void *)&frame->data, 0xff, sizeof frame->data);
     assert_ok(prm_camera_depth_publish(camera, frame));
     assert_status(try_take(viewer, PATIENCE), RIDL_INVALID, "'data' belongs to another message");
