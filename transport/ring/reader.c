@@ -55,11 +55,19 @@ static inline void move_cursor(struct ring_reader *reader, uint64_t cursor)
     reader->cursor_fenced = reader->demand.lossless;
 }
 
-RARE static void skip_to(struct ring_reader *reader, uint64_t sequence)
+RARE static ridl_status fail_damaged(void)
 {
+    return fail(RIDL_INVALID, "the writer's ring is damaged");
+}
+
+RARE static ridl_status skip_to(struct ring_reader *reader, uint64_t sequence)
+{
+    if (sequence <= reader->cursor || sequence > INT64_MAX)
+        return fail_damaged();
     reader->lost += sequence - reader->cursor;
     reader->previous = ring_word_of(0, ring_place(RING_NO_SLAB, 0));
     move_cursor(reader, sequence);
+    return RIDL_OK;
 }
 
 /* Whether a sample is of the size that has this depth, or larger. */
@@ -88,24 +96,18 @@ RARE static ridl_status skip_to_newest(struct ring_reader *reader, uint32_t dept
 {
     uint64_t head = atomic_load_explicit(&reader->ring->head, memory_order_acquire);
     if (head < reader->cursor + depth)
-        return fail(RIDL_INVALID, "the writer's ring is damaged");
+        return fail_damaged();
     head += head == reader->cursor + depth; /* its descriptor is stored just before the head */
     bool is_mixed = by_size && reader->depths_differ && head - reader->cursor < reader->capacity;
     uint64_t first = is_mixed ? first_kept_of_mixed(reader, head, depth) : head - depth;
     if (first == reader->cursor)
         return RIDL_TIMEOUT;
-    skip_to(reader, first);
-    return RIDL_OK;
+    return skip_to(reader, first);
 }
 
-static inline bool skip_retired(struct ring_reader *reader)
+static inline uint64_t tail_of(const struct ring_reader *reader)
 {
-    uint64_t tail = atomic_load_explicit(&reader->ring->tail, memory_order_relaxed);
-    if (UNLIKELY(tail > reader->cursor)) {
-        skip_to(reader, tail);
-        return true;
-    }
-    return false;
+    return atomic_load_explicit(&reader->ring->tail, memory_order_relaxed);
 }
 
 /* A slab is announced before it is used, so its note is in the socket, unless that was full. */
@@ -213,12 +215,15 @@ static ridl_status take(struct lane_reader *lane, uint32_t hold, unsigned spins,
             atomic_thread_fence(memory_order_seq_cst); /* R1, with W1 */
             reader->cursor_fenced = true;
         }
-        if (skip_retired(reader))
-            continue;
-        enum sighting sighting = look(reader, spins, &found);
+        enum sighting sighting =
+            tail_of(reader) > reader->cursor ? NOT_YET : look(reader, spins, &found);
         /* Again: a reader that was paused in look may have seen a far later sample's 32 bits. */
-        if (skip_retired(reader))
+        uint64_t tail = tail_of(reader);
+        if (UNLIKELY(tail > reader->cursor)) {
+            if (skip_to(reader, tail) != RIDL_OK)
+                return RIDL_INVALID;
             continue;
+        }
         if (sighting == JUST_PUBLISHED)
             break;
         if (sighting == NOT_YET)

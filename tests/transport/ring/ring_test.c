@@ -276,3 +276,11 @@ Test(ring, a_slab_that_does_not_fit_its_memory_is_refused)
     publish(1, 8);
     check_refusals(spoils, sizeof spoils / sizeof *spoils);
 }
+
+Test(ring, a_tail_at_the_end_of_all_numbers_is_not_believed)
+{
+    open_reader();
+    publish(1, 8);
+    inside()->ring->tail = UINT64_MAX - 1;
+    assert_status(try_take(), RIDL_INVALID, "damaged");
+}
