@@ -231,18 +231,18 @@ static void hang_up(struct link *link)
         link_close(link);
 }
 
-/* May free the link, unless it is adopted. */
-static void read_notes(struct link *link)
+/* False if the peer has hung up, which may free a link that is not adopted. */
+static bool read_notes(struct link *link)
 {
     for (;;) {
         struct lane_note note;
         struct packet_fds fds;
         ridl_status status = packet_receive(link->watch.fd, &note, sizeof note, &fds);
         if (status == RIDL_TIMEOUT)
-            return;
+            return true;
         if (status == RIDL_PEER_LOST) {
             hang_up(link);
-            return;
+            return false;
         }
         if (!link->abandoned) {
             if (status == RIDL_OK && note.kind == NOTE_VERDICT)
@@ -359,16 +359,10 @@ static ridl_status choose_carriers(struct link *link, const char *peers_transpor
 /* What a consumer sends must reach one provider only, so it keeps to one that may still live. */
 static bool is_still_sending(struct endpoint *consumer)
 {
-    for (struct link *link = consumer->links; link; link = link->next) {
-        if (link->lanes[consumer->writer_role].seat) {
-            read_notes(link);
-            break;
-        }
-    }
-    for (const struct link *link = consumer->links; link; link = link->next)
-        if (link->lanes[consumer->writer_role].seat)
-            return true;
-    return false;
+    struct link *link = consumer->links;
+    while (link && !link->lanes[consumer->writer_role].seat)
+        link = link->next;
+    return link && read_notes(link);
 }
 
 void link_open(struct endpoint *endpoint, const struct broker_message *introduction,
