@@ -69,7 +69,7 @@ char *name_restyled(schema_store *store, const char *name, name_style style)
             *end |= 0x20;
         else if ((style == NAME_CONSTANT || (style == NAME_TYPE && after_gap)) &&
                  among(*at, LOWER_CASE))
-            *end &= ~0x20;
+            *end = (char)(*end & ~0x20);
         end++;
     }
     return restyled;
