@@ -1,5 +1,5 @@
-/* What the public API cannot bring about: both ends of a ring in one thread, with the test as their
- * control thread, and as a peer that breaks the rules. */
+/* What the public API cannot bring about: both ends of a ring in one process, with the test as
+ * their control thread, and as a peer that breaks the rules. */
 #include "tests/support/checks.h"
 #include "transport/os/doorbell.h"
 #include "transport/ring/writer.h"
@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 
 static const struct transport *shm;
-static const struct lane_demand demand = {.max_holds = 1};
+static struct lane_demand demand = {.max_holds = 1};
 static struct lane_peer to_reader, to_writer;
 static struct lane_writer *writer;
 static struct lane_reader *reader;
@@ -31,16 +31,19 @@ static void pass_notes(struct lane_peer *peer)
 
 static void open_writer(uint32_t depth)
 {
-    const struct lane_config config = {
-        .channel = "ring", .depth = depth, .max_depth = depth, .max_loans = 1, .max_readers = 1};
-    int ends[2], doorbell;
+    const struct lane_config config = {.channel = "ring",
+                                       .depth = depth,
+                                       .max_depth = depth,
+                                       .max_loans = 1,
+                                       .max_readers = 1,
+                                       .sleeps = true};
+    int ends[2];
     assert_ok(transport_find("shm", &shm));
     assert_ok(fd_socket_pair(ends));
-    assert_ok(doorbell_open(&doorbell));
-    to_reader = (struct lane_peer){
-        .socket = ends[0], .doorbell = doorbell, .read_notes = pass_notes, .carrier = shm};
-    to_writer = (struct lane_peer){
-        .socket = ends[1], .doorbell = doorbell, .read_notes = pass_notes, .carrier = shm};
+    to_reader = (struct lane_peer){.socket = ends[0], .read_notes = pass_notes, .carrier = shm};
+    to_writer = (struct lane_peer){.socket = ends[1], .read_notes = pass_notes, .carrier = shm};
+    assert_ok(doorbell_open(&to_reader.doorbell));
+    assert_ok(doorbell_open(&to_writer.doorbell));
     assert_ok(shm->open_writer(shm, &config, &writer));
 }
 
@@ -144,6 +147,89 @@ Test(laps, a_reader_lapped_in_the_middle_of_a_take_gets_the_sample_that_it_is_to
     }
     timer_delete(timer);
     assert_true(accounted > 0);
+}
+
+enum {
+    FLOOD_LENGTH = 30000,
+    FLOOD_HOLDS = 3
+};
+
+/* They grow, so that slabs come and go. */
+static size_t words_in(uint64_t sequence)
+{
+    return 1 + sequence * 7 % (1 + sequence / 100);
+}
+
+static uint64_t word_of(uint64_t sequence, size_t index)
+{
+    return sequence * UINT64_C(0x9e3779b97f4a7c15) + index;
+}
+
+static void check_words(const struct lane_sample *sample)
+{
+    for (size_t i = 0; i < words_in(sample->sequence); i++)
+        assert_equal(((const uint64_t *)sample->sample)[i], word_of(sample->sequence, i));
+}
+
+/* Tries `attempt` as the runtime does, so that a lost wake-up fails the test. */
+#define SLEEP_UNTIL_OK(attempt, end, doorbell)                                                     \
+    for (bool armed = false; (attempt) != RIDL_OK; armed = !armed) {                               \
+        if (armed) {                                                                               \
+            assert_true(fd_wait(doorbell, SOON));                                                  \
+            doorbell_clear(doorbell);                                                              \
+        } else {                                                                                   \
+            (end)->ops->arm(end);                                                                  \
+        }                                                                                          \
+    }
+
+static void *flood(void *unused)
+{
+    for (uint64_t sequence = 1; sequence <= FLOOD_LENGTH; sequence++) {
+        size_t size = words_in(sequence) * sizeof(uint64_t);
+        struct lane_loan loan;
+        assert_ok(writer->ops->loan(writer, size, &loan));
+        for (size_t i = 0; i < words_in(sequence); i++)
+            ((uint64_t *)loan.sample)[i] = word_of(sequence, i);
+        SLEEP_UNTIL_OK(writer->ops->publish(writer, loan.token, size), writer, to_writer.doorbell)
+    }
+    return unused;
+}
+
+/* Each sample is checked when it is taken, and again when it is released. Gives the number lost. */
+static uint64_t read_flood(bool lossless)
+{
+    demand = (struct lane_demand){.max_holds = FLOOD_HOLDS, .lossless = lossless};
+    open_writer(32);
+    open_reader();
+    pthread_t thread;
+    assert_equal(pthread_create(&thread, NULL, flood, NULL), 0);
+    struct lane_sample held[FLOOD_HOLDS] = {0};
+    uint64_t taken = 0, lost = 0;
+    while (taken + lost < FLOOD_LENGTH) {
+        uint32_t hold = (uint32_t)(taken % FLOOD_HOLDS);
+        struct lane_sample *sample = &held[hold];
+        if (sample->sample) {
+            check_words(sample);
+            reader->ops->release(reader, hold);
+        }
+        SLEEP_UNTIL_OK(reader->ops->take(reader, hold, taken % 64, sample), reader,
+                       to_reader.doorbell)
+        lost += sample->lost;
+        assert_equal(sample->sequence, ++taken + lost);
+        check_words(sample);
+    }
+    pthread_join(thread, NULL);
+    return lost;
+}
+
+Test(threads, a_flood_reaches_a_lossless_reader_whole)
+{
+    assert_equal(read_flood(true), 0);
+}
+
+Test(threads, what_a_lossy_reader_holds_of_a_flood_is_intact)
+{
+    assert_true(read_flood(false) < FLOOD_LENGTH);
 }
 
 Test(ring, a_reader_asks_again_for_slabs_that_its_full_socket_missed)
