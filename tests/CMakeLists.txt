@@ -1,3 +1,8 @@
+if(CMAKE_CROSSCOMPILING)
+  add_subdirectory(cross)
+  return()
+endif()
+
 pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 
 set(RIDL_CORPUS "" CACHE PATH "Outside test data; the tests that need it are skipped without it")
@@ -30,6 +35,11 @@ add_subdirectory(ridlc)
 add_subdirectory(runtime)
 
 add_subdirectory(chaos)
+
+add_subdirectory(fuzz)
+
+# Only so that clang-tidy knows how it is compiled.
+add_library(cross_runner OBJECT EXCLUDE_FROM_ALL cross/runner.c)
 
 if(RIDL_BUILD_EXAMPLES)
   add_subdirectory(examples)
