@@ -60,9 +60,7 @@ ridl_status lane_note_send(const struct lane_peer *peer, uint32_t kind, const vo
 
 struct lane_config {
     struct transport_host *host;
-    const char *domain; /* its folder */
     const char *channel;
-    bool broadcasts;    /* it is the channel's only lane: an output stream's */
     uint32_t depth;     /* 0: by a byte budget */
     uint32_t max_depth; /* the most that the writer or any reader may ask for */
     uint32_t history;
@@ -146,11 +144,6 @@ struct lane_reader_ops {
     void (*close)(struct lane_reader *reader);
 };
 
-/* What an endpoint's options ask for, or the most that they may. */
-struct lane_limits {
-    uint32_t depth, history, loans, holds, calls;
-};
-
 struct transport {
     const char *name;
     /* Transports of one family understand each other's notes. Shorter than LANE_FAMILY_SIZE. */
@@ -168,16 +161,12 @@ struct transport {
     /* With `taps`: takes the place of the writer's admit for this transport's readers. */
     ridl_status (*admit)(struct lane_writer *writer, const struct lane_peer *peer,
                          const struct lane_demand *demand, struct lane_seat **seat);
-    const struct lane_limits *limits; /* NULL: none below every lane's */
 };
 
 #define TRANSPORT_DEFAULT "auto"
 
 /* By the name that users give. */
 ridl_status transport_find(const char *name, const struct transport **transport);
-
-/* RIDL_LIMIT, with a sentence that names the limit. */
-ridl_status transport_check_limits(const struct transport *transport, struct lane_limits asked);
 
 /* The one place that says which ends can be joined. Gives the transport whose reader is to be
  * opened, or RIDL_MISMATCH with a sentence that names both. */

@@ -40,10 +40,8 @@ static ridl_status configure(struct endpoint *endpoint, const void *given)
                                   "nor an input stream");
     if (options->max_age < 0)
         return fail(RIDL_INVALID, "the option max_age is negative");
-    struct lane_limits asked = {.depth = options->depth, .holds = options->max_holds};
     if (option_check("depth", options->depth, LANE_MAX_DEPTH) ||
-        option_check("max_holds", options->max_holds, LANE_MAX_HOLDS) ||
-        transport_check_limits(endpoint->transport, asked))
+        option_check("max_holds", options->max_holds, LANE_MAX_HOLDS))
         return RIDL_LIMIT;
 
     subscriber->role = endpoint->provides ? RIDL_ROLE_INPUT : RIDL_ROLE_OUTPUT;

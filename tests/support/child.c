@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -37,7 +36,6 @@ struct child child_start(void (*run)(void *argument), void *argument)
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         close(ends[0]);
         parent_socket = ends[1];
-        memset(living, 0, sizeof living);
         run(argument);
         _exit(0);
     }

@@ -13,4 +13,3 @@ ridl_add_suite(keeper SOURCES iceoryx/host.c iceoryx/regions_test.c iceoryx/faul
 
 add_subdirectory(ring)
 add_subdirectory(socket)
-add_subdirectory(iceoryx_ports)
