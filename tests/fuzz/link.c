@@ -1,5 +1,5 @@
 /* The input stands between a real ring's writer and a consumer's link. It passes the writer's notes
- * on, spoilt or not, and may scribble on descriptors. Until it does harm, every sample is right.
+ * on, spoilt or not, and may scribble on the ring. Until it does harm, every sample is right.
  * After that, samples still come in order from mapped memory, a refusal has a reason, and nothing
  * leaks.
  */
@@ -106,8 +106,7 @@ static void pass_note(struct trial *trial)
 static void scribble(struct trial *trial)
 {
     const struct ring_writer *writer = (struct ring_writer *)trial->writer;
-    trial->harmed |= script_spoil(&trial->script, writer->ring->descriptors,
-                                  writer->capacity * sizeof(ring_word));
+    trial->harmed |= script_spoil(&trial->script, writer->ring, ring_shared_size(writer->capacity));
 }
 
 static void take(struct trial *trial)
