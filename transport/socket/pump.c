@@ -37,8 +37,10 @@ __attribute__((constructor)) static void prepare(void)
 static bool is_busy(void)
 {
     /* exit may have been called by a signal handler that interrupted the lock's holder. */
-    struct timespec until = to_timespec(deadline_after(RIDL_MS(1000)));
-    if (pthread_mutex_clocklock(&pump.lock, CLOCK_MONOTONIC, &until) != 0)
+    struct timespec until; /* older kernels time this kind of mutex only by the wall clock */
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec++;
+    if (pthread_mutex_timedlock(&pump.lock, &until) != 0)
         return false;
     struct pump_watch *watch = pump.watches;
     while (watch && !(watch->is_busy && watch->is_busy(watch)))
