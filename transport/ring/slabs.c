@@ -22,6 +22,8 @@ enum {
     LEAST_EAGER = 3,
     READERS_BUDGET = 1 << 30, /* the most that one reader's depth may take */
     LARGEST_SLAB = 16 << 20,  /* unless one slot is larger */
+    /* Without it, a frame's hand-off between distant cores measures up to a tenth slower. */
+    LARGE_SLOT_GAP = 256,
     SMALLEST_SLAB = 32 << 10,
     /* Past this a doubled slot wastes too much, and may fit no pool. */
     LARGEST_DOUBLED_SLOT = 8 << 20,
@@ -164,6 +166,7 @@ static void resize(struct ring_writer *writer, struct size_class *class, size_t 
     if (old && class == writer->classes)
         size = MIN(size, DEPTH_BUDGET / MOST_DEPTH);
     give_up(writer, class);
+    size += size > DEPTH_BUDGET / MOST_DEPTH ? LARGE_SLOT_GAP : 0;
     class->slot_size = (uint32_t)roundup(size, (size_t)RING_APART);
     class->last_sequence = writer->head;
 
