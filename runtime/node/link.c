@@ -64,8 +64,9 @@ static void set_counts(struct link *link, bool counts)
 
 static void recount(struct link *link)
 {
-    set_counts(link, is_live(link) && link_is_ready(link));
+    /* First, so that a thread which sees the new count also looks at its links again. */
     endpoint_changed(link->endpoint);
+    set_counts(link, is_live(link) && link_is_ready(link));
 }
 
 static void drop_seats(struct link *link)
