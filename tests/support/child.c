@@ -3,15 +3,19 @@
 #include <criterion/criterion.h>
 
 #include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-    MOST_CHILDREN = 128
+    MOST_CHILDREN = 128,
+    MOST_FORK_TRIES = 200
 };
 
 static pid_t living[MOST_CHILDREN];
@@ -26,12 +30,65 @@ static pid_t *place_of(pid_t pid)
     return &living[i];
 }
 
+#ifdef __SANITIZE_ADDRESS__
+/* How often the other threads have gone to sleep, or -1 if one is awake now. */
+static long others_sleeps(void)
+{
+    glob_t tasks = {0};
+    long sleeps = 0, awake = 0;
+    glob("/proc/self/task/*/status", 0, NULL, &tasks);
+    for (size_t i = 0; i < tasks.gl_pathc; i++) {
+        char text[4096] = "";
+        int file = open(tasks.gl_pathv[i], O_RDONLY | O_CLOEXEC);
+        const char *count =
+            read(file, text, sizeof text - 1) > 0 ? strstr(text, "\nvoluntary") : NULL;
+        close(file);
+        if (count && strstr(text, "State:\tS"))
+            sleeps += strtol(strchr(count, ':') + 1, NULL, 10);
+        else
+            awake++;
+    }
+    globfree(&tasks);
+    return awake > 1 ? -1 : sleeps;
+}
+
+/* gcc's ASan does not guard its allocator across fork, so a child that was forked while another
+ * thread was in malloc hangs. Only a child forked while all others slept is let go on. */
+static pid_t fork_safely(const int ends[2])
+{
+    for (int tries = 0;; tries++) {
+        char go = 0;
+        long before = others_sleeps();
+        bool is_last = tries == MOST_FORK_TRIES;
+        if (before < 0 && !is_last) {
+            usleep(500);
+            continue;
+        }
+        pid_t pid = fork();
+        if (pid == 0) {
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+            TEMP_FAILURE_RETRY(read(ends[1], &go, 1));
+        }
+        if (pid <= 0 || ((is_last || others_sleeps() == before) && write(ends[0], &go, 1) == 1))
+            return pid;
+        kill(pid, SIGKILL);
+        waitpid(pid, NULL, 0);
+    }
+}
+#else
+static pid_t fork_safely(const int ends[2])
+{
+    (void)ends;
+    return fork();
+}
+#endif
+
 struct child child_start(void (*run)(void *argument), void *argument)
 {
     int ends[2];
     cr_assert(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0);
     pid_t *place = place_of(0);
-    pid_t pid = fork();
+    pid_t pid = fork_safely(ends);
     if (pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         close(ends[0]);
