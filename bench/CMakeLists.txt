@@ -12,7 +12,7 @@ add_library(ridl-bench-harness STATIC
   harness/team.c harness/usage.c
   report/statistics.c report/table.c report/targets.c
   scenarios/pingpong.c scenarios/roundtrip.c scenarios/throughput.c
-  subjects/floor.c)
+  subjects/floor.c subjects/payload.c)
 target_link_libraries(ridl-bench-harness PUBLIC PkgConfig::jansson Threads::Threads)
 target_compile_definitions(ridl-bench-harness PUBLIC BENCH_BUILD="${build}")
 

@@ -48,6 +48,10 @@ struct stream stage_stream(const struct scenario *scenario, const char *name, si
     struct shape shape = scenario->shapes[size];
     struct stream stream = {
         .kind = shape.kind,
+        .wait = WAIT_SPIN,
+        .readers = 1,
+        .encoding = "32FC1",
+        .step = shape.width * PIXEL_BYTES,
         .width = shape.width,
         .height = shape.height,
         .bytes = shape.kind == MESSAGE_FRAME ? (size_t)shape.width * shape.height * PIXEL_BYTES
@@ -107,6 +111,10 @@ static void open_ends(const struct role *role, struct ends ends[])
     pthread_barrier_wait(&stage->together);
     for (size_t size = 0; size < stage->shape_count; size++)
         open_connecting_end(&ends[size]);
+    pthread_barrier_wait(&stage->together);
+    for (size_t size = 0; stage->subject->await_readers && size < stage->shape_count; size++)
+        if (ends[size].writer.stream && !is_call(ends[size].writer.stream->kind))
+            stage->subject->await_readers(&ends[size].writer);
 }
 
 static void play(const struct role *role, struct ends *ends, struct spent *played)
@@ -155,9 +163,14 @@ void stage_host(struct stage *own, const char *folder)
     for (size_t size = 0; size < stage->shape_count; size++)
         for (size_t i = 0; i < stage->role_count; i++)
             find_ends(&roles[i], size);
-    for (size_t i = 0; i < stream_count; i++)
+    if (stage->subject->missing)
+        subject_skip("%s", stage->subject->missing);
+    for (size_t i = 0; i < stream_count; i++) {
         if (is_call(streams[i].kind) && !stage->subject->open_server)
             subject_skip("its adapter has no calls");
+        if (streams[i].kind == MESSAGE_COMMAND && !stage->subject->commands)
+            subject_skip("its adapter has no commands");
+    }
     stage->subject->prepare(stage->subject, streams, stream_count, folder);
 
     for (size_t i = 0; i < stage->role_count; i++) {

@@ -152,7 +152,8 @@ static void open_reader(struct reader *reader)
 
 static void open_server(struct reader *server)
 {
-    *server = (struct reader){serve, lane_of(server->stream), server->stream};
+    server->port = lane_of(server->stream);
+    server->receive = serve;
 }
 
 static void open_client(struct writer *client)
@@ -165,6 +166,8 @@ const struct subject floor_subject = {
     .version = RIDL_VERSION,
     .build = BENCH_BUILD,
     .settings = "one store to a polled cache line, and no payload",
+    .waits = WAIT_SPIN,
+    .commands = true,
     .bare = true,
     .prepare = prepare,
     .open_writer = open_writer,

@@ -141,6 +141,7 @@ const struct subject iceoryx_subject = {
     .build = BENCH_ICEORYX_LIBRARY ", as installed",
     .settings = "C binding, a chunk for each message, polled; a pool for each size; RouDi's "
                 "monitoring off; lossless is WAIT_FOR_CONSUMER with BLOCK_PRODUCER",
+    .waits = WAIT_SPIN,
     .prepare = prepare,
     .open_writer = open_writer,
     .open_reader = open_reader,

@@ -10,11 +10,10 @@
 
 #define POSE_FRAME_ID "map"
 #define FRAME_FRAME_ID "camera"
-#define FRAME_ENCODING "32FC1"
 
 enum {
-    POSE_BYTES = 80, /* the stamp, 16 for the frame's name, and seven doubles */
-    PIXEL_BYTES = 4,
+    POSE_BYTES = 80,  /* the stamp, 16 for the frame's name, and seven doubles */
+    PIXEL_BYTES = 4,  /* of a depth frame, and what is touched at each end of any frame */
     NANOSEC_BITS = 29 /* stays below a second */
 };
 
@@ -40,7 +39,7 @@ enum {
     each((message)->height, (stream)->height)                                                      \
     each((message)->width, (stream)->width)                                                        \
     each((message)->is_bigendian, 0)                                                               \
-    each((message)->step, (stream)->width * PIXEL_BYTES)
+    each((message)->step, (stream)->step)
 /* clang-format on */
 
 #define FIELD_WRITE(field, value) (field) = (value);
@@ -62,16 +61,16 @@ enum {
     do {                                                                                           \
         STAMP_WRITE(message, number);                                                              \
         FRAME_FIELDS(FIELD_WRITE, message, stream)                                                 \
-        pixels_write(pixels, (stream)->bytes, number);                                             \
+        pixels_write(pixels, stream, number);                                                      \
     } while (0)
 
-#define FRAME_CHECK(message, number, stream, frame_id, encoding, pixels, size)                     \
+#define FRAME_CHECK(message, number, stream, frame_id, format, pixels, size)                       \
     do {                                                                                           \
         TEXT_CHECK(frame_id, FRAME_FRAME_ID);                                                      \
-        TEXT_CHECK(encoding, FRAME_ENCODING);                                                      \
+        encoding_check(format, stream);                                                            \
         FRAME_FIELDS(FIELD_CHECK, message, stream)                                                 \
         FIELD_CHECK(size, (stream)->bytes)                                                         \
-        pixels_check(pixels, (stream)->bytes, number);                                             \
+        pixels_check(pixels, stream, number);                                                      \
     } while (0)
 
 #define TEXT_CHECK(text, literal) text_check(text, literal, sizeof(literal))
@@ -109,17 +108,44 @@ static inline void text_check(const char *text, const char *expected, size_t siz
     payload_require(text && memcmp(text, expected, size) == 0, "a string");
 }
 
-static inline void pixels_write(uint8_t *pixels, size_t bytes, uint64_t number)
+static inline void encoding_check(const char *text, const struct stream *stream)
 {
+    payload_require(text && strcmp(text, stream->encoding) == 0, "a string");
+}
+
+/* When this thread last worked on all the pixels of a frame. The hand-off lasts from the end of
+ * the writer's span to the start of the reader's, so FRAME_WRITE is an adapter's last step before
+ * it publishes, and FRAME_CHECK its first once it has the message. */
+struct pixel_span {
+    int64_t start, end;
+    int64_t total_ns; /* of all spans so far */
+};
+extern _Thread_local struct pixel_span pixel_span;
+
+void all_pixels_write(uint8_t *pixels, size_t bytes, uint64_t number);
+void all_pixels_check(const uint8_t *pixels, size_t bytes, uint64_t number);
+
+static inline void pixels_write(uint8_t *pixels, const struct stream *stream, uint64_t number)
+{
+    size_t bytes = stream->bytes;
+    if (stream->whole) {
+        all_pixels_write(pixels, bytes, number);
+        return;
+    }
     uint32_t first = (uint32_t)number, last = ~first;
     memcpy(pixels, &first, PIXEL_BYTES);
     memcpy(pixels + bytes - PIXEL_BYTES, &last, PIXEL_BYTES);
 }
 
-static inline void pixels_check(const uint8_t *pixels, size_t bytes, uint64_t number)
+static inline void pixels_check(const uint8_t *pixels, const struct stream *stream, uint64_t number)
 {
-    uint32_t first, last;
+    size_t bytes = stream->bytes;
     payload_require(pixels != NULL, "the pixel data");
+    if (stream->whole) {
+        all_pixels_check(pixels, bytes, number);
+        return;
+    }
+    uint32_t first, last;
     memcpy(&first, pixels, PIXEL_BYTES);
     memcpy(&last, pixels + bytes - PIXEL_BYTES, PIXEL_BYTES);
     payload_require(first == (uint32_t)number, "the first pixel");

@@ -57,7 +57,7 @@ static inline void plain_frame_write(struct plain_frame *frame, const struct str
                                      uint64_t number)
 {
     memcpy(frame->header.frame_id, FRAME_FRAME_ID, sizeof FRAME_FRAME_ID);
-    memcpy(frame->encoding, FRAME_ENCODING, sizeof FRAME_ENCODING);
+    memcpy(frame->encoding, stream->encoding, sizeof stream->encoding);
     frame->size = stream->bytes;
     FRAME_WRITE(frame, number, stream, frame->data);
 }

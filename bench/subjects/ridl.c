@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define NAME_PREFIX "ridl/"
-
 enum {
     NODE_NAME_SIZE = 64
 };
@@ -39,7 +37,7 @@ static void send_frame(struct writer *writer, uint64_t number)
     sensor_msgs_Image *frame;
     require(prm_camera_depth_loan(writer->port, stream->bytes, &frame));
     ridl_set_string(frame, &frame->header.frame_id, FRAME_FRAME_ID);
-    ridl_set_string(frame, &frame->encoding, FRAME_ENCODING);
+    ridl_set_string(frame, &frame->encoding, stream->encoding);
     uint8_t *pixels = ridl_alloc(frame, &frame->data, stream->bytes);
     if (pixels)
         FRAME_WRITE(frame, number, stream, pixels);
@@ -58,8 +56,8 @@ static uint64_t receive_frame(struct reader *reader)
     return number;
 }
 
-static void prepare(const struct subject *subject, const struct stream *streams, size_t count,
-                    const char *folder)
+void prepare_ridl(const struct subject *subject, const struct stream *streams, size_t count,
+                  const char *folder)
 {
     (void)streams, (void)count;
     static const char *const inherited[] = {"RIDL_TRANSPORT", "RIDL_WAIT",  "RIDL_DOMAIN",
@@ -67,7 +65,7 @@ static void prepare(const struct subject *subject, const struct stream *streams,
     for (size_t i = 0; i < sizeof inherited / sizeof *inherited; i++)
         unsetenv(inherited[i]);
     setenv("RIDL_DIR", folder, true);
-    own_transport = subject->name + strlen(NAME_PREFIX);
+    own_transport = subject->name + strlen(RIDL_SUBJECT_PREFIX);
 }
 
 ridl_node *open_node(const struct stream *stream, const char *suffix)
@@ -104,12 +102,12 @@ static uint32_t most_in_hand(const struct stream *stream)
     return stream->kind == MESSAGE_FRAME ? 1 : 0;
 }
 
-static void open_writer(struct writer *writer)
+void open_ridl_writer(struct writer *writer)
 {
     const struct stream *stream = writer->stream;
     ridl_node *node = open_node(stream, "");
     const ridl_publisher_options options = {.transport = own_transport,
-                                            .wait = RIDL_WAIT_SPIN,
+                                            .wait = wait_of(stream),
                                             .depth = stream->depth,
                                             .max_loans = most_in_hand(stream),
                                             .timeout = RIDL_FOREVER};
@@ -127,34 +125,30 @@ static void open_writer(struct writer *writer)
     require_transport(writer->port);
 }
 
-static void open_reader(struct reader *reader)
+void open_ridl_reader(struct reader *reader)
 {
     const struct stream *stream = reader->stream;
-    ridl_node *node = open_node(stream, ".reader");
+    char suffix[NODE_NAME_SIZE / 4];
+    snprintf(suffix, sizeof suffix, ".reader%u", reader->index);
+    ridl_node *node = open_node(stream, suffix);
     const ridl_subscriber_options options = {.transport = own_transport,
-                                             .wait = RIDL_WAIT_SPIN,
+                                             .wait = wait_of(stream),
                                              .lossless = stream->lossless,
                                              .depth = stream->depth,
                                              .max_holds = most_in_hand(stream)};
     if (stream->kind == MESSAGE_POSE) {
         hal_localization_pose_subscriber *subscriber;
         require(hal_localization_pose_connect(node, stream->name, &options, &subscriber));
-        *reader = (struct reader){receive_pose, subscriber, stream};
+        reader->port = subscriber;
+        reader->receive = receive_pose;
     } else {
         prm_camera_depth_subscriber *subscriber;
         require(prm_camera_depth_connect(node, stream->name, &options, &subscriber));
-        *reader = (struct reader){receive_frame, subscriber, stream};
+        reader->port = subscriber;
+        reader->receive = receive_frame;
     }
     require_linked(reader->port);
 }
 
-#define RIDL_SUBJECT(transport_name)                                                               \
-    {                                                                                              \
-        .name = NAME_PREFIX transport_name, .version = RIDL_VERSION, .build = BENCH_BUILD,         \
-        .settings = "generated code; wait spin; for frames, max_loans and max_holds 1",            \
-        .prepare = prepare, .open_writer = open_writer, .open_reader = open_reader,                \
-        .open_server = open_ridl_server, .open_client = open_ridl_client,                          \
-    }
-
-const struct subject ridl_iceoryx_subject = RIDL_SUBJECT("iceoryx");
-const struct subject ridl_shm_subject = RIDL_SUBJECT("shm");
+const struct subject ridl_iceoryx_subject = RIDL_SUBJECT("iceoryx", prepare_ridl);
+const struct subject ridl_shm_subject = RIDL_SUBJECT("shm", prepare_ridl);

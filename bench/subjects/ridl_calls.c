@@ -83,15 +83,17 @@ void open_ridl_server(struct reader *server)
 {
     const struct stream *stream = server->stream;
     ridl_node *node = open_node(stream, "");
-    const ridl_server_options options = {.transport = own_transport, .wait = RIDL_WAIT_SPIN};
+    const ridl_server_options options = {.transport = own_transport, .wait = wait_of(stream)};
     if (stream->kind == MESSAGE_QUERY) {
         bench_locate_server *port;
         require_available(bench_locate_provide(node, &options, &port));
-        *server = (struct reader){serve_query, port, stream};
+        server->port = port;
+        server->receive = serve_query;
     } else {
         bench_move_server *port;
         require_available(bench_move_provide(node, &options, &port));
-        *server = (struct reader){serve_command, port, stream};
+        server->port = port;
+        server->receive = serve_command;
     }
 }
 
@@ -99,7 +101,7 @@ void open_ridl_client(struct writer *client)
 {
     const struct stream *stream = client->stream;
     ridl_node *node = open_node(stream, ".client");
-    const ridl_client_options options = {.transport = own_transport, .wait = RIDL_WAIT_SPIN};
+    const ridl_client_options options = {.transport = own_transport, .wait = wait_of(stream)};
     if (stream->kind == MESSAGE_QUERY) {
         bench_locate_client *port;
         require_available(bench_locate_connect(node, stream->name, &options, &port));

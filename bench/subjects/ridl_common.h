@@ -17,6 +17,13 @@ static inline void require(ridl_status status)
         subject_fail("%s: %s", ridl_status_name(status), ridl_last_error());
 }
 
+static inline ridl_wait wait_of(const struct stream *stream)
+{
+    if (stream->wait == WAIT_AUTO)
+        return RIDL_WAIT_AUTO;
+    return stream->wait == WAIT_SPIN ? RIDL_WAIT_SPIN : RIDL_WAIT_SLEEP;
+}
+
 /* Sending fails if the string did not fit, so only its status needs a look. */
 static inline void write_pose(geometry_msgs_PoseStamped *pose, uint64_t number)
 {
@@ -40,7 +47,21 @@ void require_available(ridl_status status);
 /* Blocks until the endpoint has its peer, on the right transport. */
 void require_linked(void *endpoint);
 
+void prepare_ridl(const struct subject *subject, const struct stream *streams, size_t count,
+                  const char *folder);
+void open_ridl_writer(struct writer *writer);
+void open_ridl_reader(struct reader *reader);
 void open_ridl_server(struct reader *server);
 void open_ridl_client(struct writer *client);
+
+/* `preparation` is prepare_ridl, or calls it. */
+#define RIDL_SUBJECT(transport_name, preparation)                                                  \
+    {                                                                                              \
+        .name = RIDL_SUBJECT_PREFIX transport_name, .version = RIDL_VERSION, .build = BENCH_BUILD, \
+        .settings = "generated code; for frames, max_loans and max_holds 1",                       \
+        .waits = WAIT_SPIN | WAIT_SLEEP | WAIT_AUTO, .commands = true, .prepare = (preparation),   \
+        .open_writer = open_ridl_writer, .open_reader = open_ridl_reader,                          \
+        .open_server = open_ridl_server, .open_client = open_ridl_client,                          \
+    }
 
 #endif

@@ -151,6 +151,8 @@ int main(int argc, char **argv)
                                      .version = "0",
                                      .build = BENCH_BUILD,
                                      .settings = "pipes",
+                                     .waits = WAIT_SPIN | WAIT_SLEEP,
+                                     .commands = true,
                                      .prepare = prepare,
                                      .open_writer = open_writer,
                                      .open_reader = open_reader,
