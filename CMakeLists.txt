@@ -44,6 +44,8 @@ add_subdirectory(ridlc)
 
 add_subdirectory(runtime)
 
+add_subdirectory(tools)
+
 if(RIDL_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()

@@ -34,6 +34,8 @@ add_subdirectory(ridlc)
 
 add_subdirectory(runtime)
 
+add_subdirectory(tools)
+
 add_subdirectory(chaos)
 
 add_subdirectory(fuzz)

@@ -183,6 +183,20 @@ const ridl_contract *schema_find_contract(schema_store *store, const char *id)
     return unit ? unit->contract : NULL;
 }
 
+APART static const char *list_contracts(schema_store *store)
+{
+    strbuf lines = {0};
+    for (const dict *id = search_contract_ids(store); id; id = dict_next(id))
+        strbuf_printf(&store->memory, &lines, "%s\n", id->key);
+    return strbuf_text(&lines);
+}
+
+const char *schema_list_contracts(schema_store *store)
+{
+    RETURN_WITHOUT_MEMORY(store, NULL);
+    return list_contracts(store);
+}
+
 const ridl_type *schema_find_type(schema_store *store, const char *name)
 {
     RETURN_WITHOUT_MEMORY(store, NULL);

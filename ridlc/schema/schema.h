@@ -74,6 +74,9 @@ bool schema_add_definition(schema_store *store, const char *name, const char *te
 const ridl_type *schema_find_type(schema_store *store, const char *name);
 const ridl_contract *schema_find_contract(schema_store *store, const char *id);
 
+/* The ids of the contracts in the folders that are searched, a line each. */
+const char *schema_list_contracts(schema_store *store);
+
 /* The first of all diagnostics so far, or NULL. */
 const schema_diagnostic *schema_diagnostics(const schema_store *store);
 

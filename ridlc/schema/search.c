@@ -154,6 +154,15 @@ const char *search_type(schema_store *store, schema_place place, const type_name
     return NULL;
 }
 
+const dict *search_contract_ids(schema_store *store)
+{
+    dict *ids = NULL;
+    for (search_root *root = store->roots; root; root = root->next)
+        for (const dict *entry = contracts_in(store, root); entry; entry = dict_next(entry))
+            dict_mark(&store->memory, &ids, entry->key);
+    return ids;
+}
+
 const char *search_contract(schema_store *store, const char *id)
 {
     for (search_root *root = store->roots; root; root = root->next) {

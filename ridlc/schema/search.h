@@ -40,6 +40,9 @@ const char *search_type(schema_store *store, schema_place place, const type_name
 /* The path of the file that declares `id`. NULL comes with a report. */
 const char *search_contract(schema_store *store, const char *id);
 
+/* The ids in every root, each once. */
+const dict *search_contract_ids(schema_store *store);
+
 /* The full name of some type called `short_name`, or NULL. */
 const char *search_short_name(schema_store *store, const char *short_name);
 

@@ -157,6 +157,19 @@ ridl_status ridl_contract_load(ridl_node *node, const char *id, const char *prov
     return RIDL_OK;
 }
 
+char *ridl_list_contracts(void)
+{
+    schema_store *store = schema_create(true);
+    if (store)
+        add_files(store);
+    const char *lines = store ? schema_list_contracts(store) : NULL;
+    char *copy = lines ? strdup(lines) : NULL;
+    schema_destroy(store);
+    if (!copy)
+        fail(RIDL_SYSTEM, "there is no memory to list the contracts");
+    return copy;
+}
+
 void ridl_contract_free(const ridl_contract *contract)
 {
     union {

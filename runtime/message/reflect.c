@@ -1,4 +1,5 @@
 #include "ridlc/schema/definition.h"
+#include "ridlc/schema/store.h"
 #include "transport/os/error.h"
 
 #include <ridl/reflect.h>
@@ -47,6 +48,15 @@ const ridl_annotation *ridl_find_annotation(const ridl_contract *contract, const
         if (!contract->annotations[i].field && strcmp(contract->annotations[i].key, key) == 0)
             return &contract->annotations[i];
     return NULL;
+}
+
+const char *ridl_likelier_name(const char *typed, const char *best, const char *name)
+{
+    spelling guess = {.word = typed};
+    if (best)
+        spelling_consider(&guess, best);
+    spelling_consider(&guess, name);
+    return guess.best;
 }
 
 char *ridl_type_definition(const ridl_type *type)

@@ -54,6 +54,10 @@ RIDL_API ridl_status ridl_contract_load(ridl_node *node, const char *id, const c
                                         const ridl_contract **contract);
 RIDL_API void ridl_contract_free(const ridl_contract *contract);
 
+/* The ids in the folders of RIDL_PATH and in the catalog, a line each. The caller frees them with
+ * free. NULL if there is no memory. Blocks for files. Thread-safe. */
+RIDL_API char *ridl_list_contracts(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,1 @@
+ridl_add_suite(cli SOURCES usage_test.c LIBRARIES tool_fixture)
