@@ -66,9 +66,10 @@ struct lane_config {
     uint32_t history;
     uint32_t max_loans;
     uint32_t max_readers;
-    size_t max_size; /* if not 0, memory for such samples is made ready at once */
-    bool fixed;      /* with max_size: all the memory there will ever be */
-    bool sleeps;     /* 0: the writer only ever spins for a lossless reader */
+    size_t max_size;   /* if not 0, memory for such samples is made ready at once */
+    bool fixed;        /* with max_size: all the memory there will ever be */
+    bool needs_reader; /* with no lossless reader that still reads, there is no room */
+    bool sleeps;       /* 0: the writer only ever spins for a lossless reader */
 };
 
 struct lane_loan {

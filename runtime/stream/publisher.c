@@ -33,6 +33,7 @@ static ridl_status prepare(struct endpoint *endpoint)
         .max_readers = options->max_readers,
         .max_size = options->max_size,
         .fixed = publisher->is_fixed,
+        .needs_reader = !endpoint->provides,
         .sleeps = options->timeout > 0 && endpoint->waiter.mode != RIDL_WAIT_SPIN,
     };
     struct outlet_shape shape = {endpoint->writer_role, .alignment = options->alignment};

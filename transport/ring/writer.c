@@ -96,6 +96,8 @@ __attribute__((noinline)) static bool readers_have_room(struct ring_writer *writ
         limit = by_depth < limit ? by_depth : limit;
         limit = by_ring < limit ? by_ring : limit;
     }
+    if (limit == UINT64_MAX && writer->config.needs_reader)
+        limit = 0;
     class->publish_limit = limit;
     return writer->head < limit;
 }
