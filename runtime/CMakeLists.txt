@@ -6,8 +6,10 @@ target_link_libraries(ridl_protocol PUBLIC ridl_os ridl_schema PRIVATE PkgConfig
 add_library(ridl SHARED
             message/build.c message/copy.c message/defaults.c message/frames.c message/loan.c
             message/parts.c message/reflect.c message/verify.c
-            node/control.c node/description.c node/endpoint.c node/link.c node/node.c node/outlet.c
-            node/peers.c node/registration.c node/session.c node/sources.c node/wait.c
+            node/allowance.c node/control.c node/description.c node/endpoint.c node/link.c
+            node/node.c node/outlet.c
+            node/peers.c node/registration.c node/rhythm.c
+            node/session.c node/sources.c node/wait.c
             loop/handlers.c loop/spin.c loop/timer.c
             stream/publisher.c stream/subscriber.c
             call/answers.c call/client.c call/intake.c call/replies.c call/server.c call/updates.c

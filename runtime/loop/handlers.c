@@ -18,6 +18,20 @@ static ridl_status watch(const struct loop *loop, int fd)
     return RIDL_OK;
 }
 
+static struct window first_window(struct waiter *waiter, int64_t now)
+{
+    struct window first = {0};
+    const struct handler *handler;
+    DL_FOREACH (((struct loop *)waiter)->handlers, handler) {
+        if (!handler->endpoint || !handler->ops->arm)
+            continue;
+        struct window window = rhythm_forecast(&handler->endpoint->waiter.rhythm);
+        if (window.end > now && (!first.end || window.start < first.start))
+            first = window;
+    }
+    return first;
+}
+
 static void loop_free(struct loop *loop)
 {
     waiter_close(&loop->waiter);
@@ -37,6 +51,7 @@ ridl_status loop_of(ridl_node *node, struct loop **result)
     fd_begin();
     loop->alarm = fd_record(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
     waiter_init(&loop->waiter, node->wait, fd_end(epoll_create1(EPOLL_CLOEXEC)));
+    loop->waiter.first_window = first_window;
     status = loop->waiter.doorbell >= 0 ? watch(loop, loop->alarm)
                                         : fail_errno("cannot make the node's loop");
     if (status == RIDL_OK)

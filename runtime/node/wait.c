@@ -1,5 +1,6 @@
 #include "runtime/node/wait.h"
 
+#include "runtime/node/allowance.h"
 #include "runtime/protocol/domain.h"
 #include "transport/os/clock.h"
 #include "transport/os/doorbell.h"
@@ -7,15 +8,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* `auto` spins when the last wait was short. A spin that soon succeeds costs less than a sleep
- * would have, and is free. Any other is paid for from a twentieth of the time that passes. */
+/* `auto` spins when the last wait was short, and across the window of a periodic stream's next
+ * sample. A spin that soon succeeds costs less than a sleep would have, and is free. */
 #define SHORT_WAIT RIDL_US(500)
 #define FREE_SPIN RIDL_US(10)
-#define LONGEST_SPIN RIDL_US(150) /* outlasts a sleeping peer's waking */
-#define MOST_CREDIT RIDL_US(1000)
-enum {
-    TIME_PER_CREDIT = 20
-};
+#define ALARM_COST RIDL_US(15) /* setting a timer and waking to it, on a virtual machine */
 
 static ridl_status read_mode(ridl_wait *mode)
 {
@@ -77,25 +74,69 @@ static ridl_status sleep_until(struct waiter *waiter, const struct awaited *awai
         if (status != RIDL_TIMEOUT)
             return status;
         waiter->rung = fd_wait(waiter->doorbell, MIN(due, deadline));
+        waiter->woke_at = clock_now();
         status = awaited->attempt(context, 0);
-        if (status != RIDL_TIMEOUT || clock_now() >= deadline)
+        if (status != RIDL_TIMEOUT || waiter->woke_at >= deadline)
             return status;
     }
 }
 
-static ridl_status spin_on_credit(struct waiter *waiter, const struct awaited *awaited,
-                                  void *context, int64_t start, int64_t deadline)
+static ridl_status spin_on_credit(const struct awaited *awaited, void *context, int64_t start,
+                                  int64_t end)
 {
-    int64_t earned = (start - waiter->credited_at) / TIME_PER_CREDIT;
-    waiter->credit = MIN(waiter->credit + earned, MOST_CREDIT);
-    waiter->credited_at = start;
-    /* Saved up, since several short spins would all end before a sleeping peer had woken. */
-    if (waiter->credit < LONGEST_SPIN)
-        return RIDL_TIMEOUT;
     int64_t now = start;
-    ridl_status status = spin_until(awaited, context, MIN(start + LONGEST_SPIN, deadline), &now);
+    ridl_status status = spin_until(awaited, context, end, &now);
     if (status == RIDL_TIMEOUT || now - start > FREE_SPIN)
-        waiter->credit -= MIN(now - start, LONGEST_SPIN);
+        allowance_spend(start, MAX(MIN(now, end) - start, 0));
+    return status;
+}
+
+static ridl_status await_window(struct waiter *waiter, const struct awaited *awaited, void *context,
+                                struct window window, int64_t deadline)
+{
+    int64_t alarm = window.start - allowance_alarm_delay(), now = clock_now();
+    if (alarm > now) {
+        allowance_spend(now, ALARM_COST);
+        ridl_status status = sleep_until(waiter, awaited, context, alarm);
+        if (waiter->woke_at >= alarm)
+            allowance_note_alarm(waiter->woke_at, waiter->woke_at - alarm);
+        if (status != RIDL_TIMEOUT)
+            return status;
+        waiter->rung = true; /* the lanes are still armed */
+        now = waiter->woke_at;
+    } else if (window.start > now) {
+        allowance_note_alarm(now, window.start - now); /* or too long a delay is never put right */
+    }
+    return spin_on_credit(awaited, context, now, MIN(window.end, deadline));
+}
+
+static struct window window_after(struct waiter *waiter, int64_t now)
+{
+    struct window window =
+        waiter->first_window ? waiter->first_window(waiter, now) : rhythm_forecast(&waiter->rhythm);
+    return window.end > now ? window : (struct window){0};
+}
+
+static ridl_status wait_automatically(struct waiter *waiter, const struct awaited *awaited,
+                                      void *context, int64_t start, int64_t deadline)
+{
+    ridl_status status = RIDL_TIMEOUT;
+    if (waiter->eager && allowance_permits_spin(start))
+        status = spin_on_credit(awaited, context, start, MIN(start + LONGEST_BLIND_SPIN, deadline));
+    if (status != RIDL_TIMEOUT)
+        return status;
+
+    struct window first = window_after(waiter, start);
+    for (struct window window = first;
+         status == RIDL_TIMEOUT && window.end && window.start < deadline;
+         window = window_after(waiter, window.end))
+        if (allowance_permits_spin(window.start))
+            status = await_window(waiter, awaited, context, window, deadline);
+    if (status == RIDL_TIMEOUT)
+        status = sleep_until(waiter, awaited, context, deadline);
+    int64_t end = clock_now();
+    bool was_beat = first.end && end >= first.start;
+    waiter->eager = status != RIDL_TIMEOUT && end - start < SHORT_WAIT && !was_beat;
     return status;
 }
 
@@ -106,13 +147,7 @@ ridl_status waiter_keep_trying(struct waiter *waiter, const struct awaited *awai
     int64_t deadline = time_after(start, timeout);
     if (waiter->mode == RIDL_WAIT_SPIN)
         return spin_until(awaited, context, deadline, &start);
-
-    ridl_status status =
-        waiter->eager ? spin_on_credit(waiter, awaited, context, start, deadline) : RIDL_TIMEOUT;
-    if (status != RIDL_TIMEOUT)
-        return status;
-    status = sleep_until(waiter, awaited, context, deadline);
-    waiter->eager = waiter->mode == RIDL_WAIT_AUTO && status != RIDL_TIMEOUT &&
-                    clock_now() - start < SHORT_WAIT;
-    return status;
+    if (waiter->mode == RIDL_WAIT_SLEEP)
+        return sleep_until(waiter, awaited, context, deadline);
+    return wait_automatically(waiter, awaited, context, start, deadline);
 }

@@ -3,6 +3,8 @@
 #ifndef RIDL_RUNTIME_NODE_WAIT_H
 #define RIDL_RUNTIME_NODE_WAIT_H
 
+#include "runtime/node/rhythm.h"
+
 #include <ridl/endpoint.h>
 
 #include <stdbool.h>
@@ -14,9 +16,12 @@ enum {
 struct waiter {
     int doorbell;
     ridl_wait mode;
-    bool eager;                  /* the next wait begins by spinning */
-    bool rung;                   /* the doorbell is known to need clearing */
-    int64_t credit, credited_at; /* the time that `auto` may yet spend spinning */
+    bool eager;           /* the next wait begins by spinning */
+    bool rung;            /* the doorbell is likely to need clearing */
+    int64_t woke_at;      /* from its last sleep */
+    struct rhythm rhythm; /* its owner notes each sample */
+    /* For a waiter on many streams: their first window that ends after `now`. */
+    struct window (*first_window)(struct waiter *waiter, int64_t now);
 };
 
 /* Something to wait for. */

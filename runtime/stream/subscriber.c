@@ -172,6 +172,7 @@ static inline bool take_from(ridl_subscriber *subscriber, struct source *source,
         }
         source_release(source, subscriber->role, index);
     }
+    rhythm_note(&subscriber->endpoint.waiter.rhythm, sample.time);
     hold->source = source;
     hold->reader = source->readers[subscriber->role];
     hold->info = (ridl_sample_info){.sequence = sample.sequence,

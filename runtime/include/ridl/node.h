@@ -14,7 +14,7 @@ typedef struct ridl_node ridl_node;
 
 typedef enum ridl_wait {
     RIDL_WAIT_DEFAULT, /* as RIDL_WAIT says */
-    RIDL_WAIT_AUTO,    /* spin briefly while samples come close together, otherwise sleep */
+    RIDL_WAIT_AUTO,    /* sleep, and spin only when a sample is about due, for 5% of a core */
     RIDL_WAIT_SLEEP,
     RIDL_WAIT_SPIN
 } ridl_wait;

@@ -110,3 +110,27 @@ Test(waiting, an_idle_reader_sleeps_soundly_unless_it_is_told_to_spin)
     assert_equal(sleeps_while_waiting(usual), 1);
     assert_equal(sleeps_while_waiting(sleeper), 1);
 }
+
+static void send_periodically(void *count)
+{
+    Camera *camera = open_camera(NULL);
+    assert_ok(ridl_wait_for_peers(camera, 1, PATIENCE));
+    int64_t start = clock_now();
+    for (uint32_t number = 1; number <= *(uint32_t *)count; number++) {
+        struct timespec due = to_timespec(start + number * RIDL_MS(5));
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+        assert_ok(try_send(camera, number, SMALL));
+    }
+    parent_hear();
+}
+
+Test(waiting, a_reader_of_a_periodic_stream_gets_all_of_it_and_sleeps_once_it_stops)
+{
+    uint32_t count = 40;
+    struct child camera = child_start(send_periodically, &count);
+    Viewer *viewer = open_viewer(NULL);
+    assert_frames(viewer, 0, 1, count);
+    assert_status(try_take(viewer, RIDL_MS(10)), RIDL_TIMEOUT, "no new sample");
+    assert_equal(sleeps_while_waiting(viewer), 1);
+    child_tell(camera, 0);
+}
