@@ -16,15 +16,9 @@ add_library(ridl-bench-harness STATIC
 target_link_libraries(ridl-bench-harness PUBLIC PkgConfig::jansson Threads::Threads)
 target_compile_definitions(ridl-bench-harness PUBLIC BENCH_BUILD="${build}")
 
-file(STRINGS ${ICEORYX_BINDING_C_INCLUDE_DIR}/iceoryx_versions.hpp line REGEX LATEST_RELEASE_VERSION)
-string(REGEX MATCH "[0-9.]+" iceoryx_version "${line}")
-
-add_executable(ridl-bench main.c subjects/iceoryx.c subjects/ridl.c subjects/ridl_calls.c
-               subjects/roudi.c)
+add_executable(ridl-bench main.c subjects/ridl.c subjects/ridl_calls.c)
 ridl_add_contracts(ridl-bench robonix/hal/localization/pose robonix/prm/camera/depth contracts)
-target_include_directories(ridl-bench SYSTEM PRIVATE ${ICEORYX_BINDING_C_INCLUDE_DIR})
-target_link_libraries(ridl-bench PRIVATE ridl-bench-harness ${ICEORYX_BINDING_C_LIBRARY})
-target_compile_definitions(ridl-bench PRIVATE BENCH_ICEORYX_VERSION="${iceoryx_version}"
-                           BENCH_ICEORYX_LIBRARY="${ICEORYX_BINDING_C_LIBRARY}")
+target_link_libraries(ridl-bench PRIVATE ridl-bench-harness)
+include(subjects/peers.cmake)
 add_dependencies(ridl-bench ridld ridl-keeper)
 install(TARGETS ridl-bench)

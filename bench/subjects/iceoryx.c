@@ -1,4 +1,4 @@
-/* Plain iceoryx: a chunk for each message, loaned, published, polled for and released through its
+/* Plain iceoryx: a chunk for each message, loaned, published, waited for and released through its
  * C binding, with a pool that fits each size. */
 #include "bench/harness/process.h"
 #include "bench/subjects/plain.h"
@@ -8,15 +8,20 @@
 #include <iceoryx_binding_c/publisher.h>
 #include <iceoryx_binding_c/runtime.h>
 #include <iceoryx_binding_c/subscriber.h>
+#include <iceoryx_binding_c/wait_set.h>
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum {
     CHUNK_HEADER_BYTES = 40,
-    /* Beside the queue: a loan, a hold, the publisher's last chunk and one being dropped. */
-    SPARE_CHUNKS = 4
+    /* A loan, the publisher's last chunk and one being dropped. */
+    SPARE_CHUNKS = 3
+};
+
+struct subscriber {
+    iox_sub_t port;
+    iox_ws_t wait_set; /* if it sleeps */
 };
 
 static void *loan(const struct writer *writer, size_t size)
@@ -28,13 +33,16 @@ static void *loan(const struct writer *writer, size_t size)
     return chunk;
 }
 
-static const void *take(const struct reader *reader)
+static const void *take(const struct subscriber *subscriber)
 {
     const void *chunk;
     enum iox_ChunkReceiveResult result;
-    while ((result = iox_sub_take_chunk(reader->port, &chunk)) != ChunkReceiveResult_SUCCESS)
+    while ((result = iox_sub_take_chunk(subscriber->port, &chunk)) != ChunkReceiveResult_SUCCESS) {
         if (result != ChunkReceiveResult_NO_CHUNK_AVAILABLE)
             subject_fail("iox_sub_take_chunk gave %d", result);
+        if (subscriber->wait_set)
+            iox_ws_wait(subscriber->wait_set, &(iox_notification_info_t){0}, 1, &(uint64_t){0});
+    }
     return chunk;
 }
 
@@ -47,9 +55,10 @@ static void send_pose(struct writer *writer, uint64_t number)
 
 static uint64_t receive_pose(struct reader *reader)
 {
-    const struct plain_pose *pose = take(reader);
+    const struct subscriber *subscriber = reader->port;
+    const struct plain_pose *pose = take(subscriber);
     uint64_t number = plain_pose_check(pose);
-    iox_sub_release_chunk(reader->port, pose);
+    iox_sub_release_chunk(subscriber->port, pose);
     return number;
 }
 
@@ -62,9 +71,10 @@ static void send_frame(struct writer *writer, uint64_t number)
 
 static uint64_t receive_frame(struct reader *reader)
 {
-    const struct plain_frame *frame = take(reader);
+    const struct subscriber *subscriber = reader->port;
+    const struct plain_frame *frame = take(subscriber);
     uint64_t number = plain_frame_check(frame, reader->stream);
-    iox_sub_release_chunk(reader->port, frame);
+    iox_sub_release_chunk(subscriber->port, frame);
     return number;
 }
 
@@ -77,23 +87,8 @@ static size_t pool_size(const struct stream *stream)
 static void prepare(const struct subject *subject, const struct stream *streams, size_t count,
                     const char *folder)
 {
-    (void)subject, (void)folder;
-    char *configuration;
-    size_t length;
-    FILE *text = checked(open_memstream(&configuration, &length));
-    fputs("[general]\nversion = 1\n[[segment]]\n", text);
-    uint32_t chunks = 0;
-    for (size_t i = 0; i < count; i++) {
-        size_t size = pool_size(&streams[i]);
-        chunks += streams[i].depth + SPARE_CHUNKS;
-        if (i + 1 == count || pool_size(&streams[i + 1]) != size) {
-            fprintf(text, "[[segment.mempool]]\nsize = %zu\ncount = %u\n", size, chunks);
-            chunks = 0;
-        }
-    }
-    fclose(text);
-    roudi_start(configuration);
-    free(configuration);
+    (void)subject;
+    roudi_start(streams, count, pool_size, SPARE_CHUNKS, folder);
 }
 
 static void join_runtime(void)
@@ -128,9 +123,17 @@ static void open_reader(struct reader *reader)
     options.queueCapacity = stream->depth;
     if (stream->lossless)
         options.queueFullPolicy = QueueFullPolicy_BLOCK_PRODUCER;
-    reader->port = iox_sub_init(allocate(1, sizeof(iox_sub_storage_t)), "bench", stream->name,
-                                "data", &options);
-    while (iox_sub_get_subscription_state(reader->port) != SubscribeState_SUBSCRIBED)
+    struct subscriber *subscriber = reader->port = allocate(1, sizeof *subscriber);
+    subscriber->port = iox_sub_init(allocate(1, sizeof(iox_sub_storage_t)), "bench", stream->name,
+                                    "data", &options);
+    if (stream->wait == WAIT_SLEEP) {
+        subscriber->wait_set = iox_ws_init(allocate(1, sizeof(iox_ws_storage_t)));
+        if (iox_ws_attach_subscriber_event(subscriber->wait_set, subscriber->port,
+                                           SubscriberEvent_DATA_RECEIVED, 0,
+                                           NULL) != WaitSetResult_SUCCESS)
+            subject_fail("cannot attach a subscriber to its wait set");
+    }
+    while (iox_sub_get_subscription_state(subscriber->port) != SubscribeState_SUBSCRIBED)
         usleep(1000);
     reader->receive = stream->kind == MESSAGE_POSE ? receive_pose : receive_frame;
 }
@@ -139,9 +142,10 @@ const struct subject iceoryx_subject = {
     .name = "iceoryx",
     .version = BENCH_ICEORYX_VERSION,
     .build = BENCH_ICEORYX_LIBRARY ", as installed",
-    .settings = "C binding, a chunk for each message, polled; a pool for each size; RouDi's "
+    .settings = "C binding, a chunk for each message; sleeping is a wait set; a pool for each "
+                "size; RouDi's "
                 "monitoring off; lossless is WAIT_FOR_CONSUMER with BLOCK_PRODUCER",
-    .waits = WAIT_SPIN,
+    .waits = WAIT_SPIN | WAIT_SLEEP,
     .prepare = prepare,
     .open_writer = open_writer,
     .open_reader = open_reader,

@@ -1,53 +1,42 @@
 #include "bench/subjects/roudi.h"
 
 #include "bench/harness/process.h"
-#include "bench/subjects/subject.h"
+#include "bench/subjects/sandbox.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mount.h>
 #include <unistd.h>
 
 #define CONFIGURATION_FILE "/tmp/pools.toml"
 
-static bool write_file(const char *path, const char *text)
+static bool write_pools(const struct stream *streams, size_t count, roudi_pool_size *pool_size,
+                        uint32_t spare_chunks)
 {
-    FILE *file = fopen(path, "we");
+    FILE *file = fopen(CONFIGURATION_FILE, "we");
     if (!file)
         return false;
-    bool written = fputs(text, file) >= 0;
-    return fclose(file) == 0 && written;
+    fputs("[general]\nversion = 1\n[[segment]]\n", file);
+    uint32_t chunks = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t size = pool_size(&streams[i]);
+        chunks += streams[i].depth + streams[i].readers + spare_chunks;
+        if (i + 1 == count || pool_size(&streams[i + 1]) != size) {
+            fprintf(file, "[[segment.mempool]]\nsize = %zu\ncount = %u\n", size, chunks);
+            chunks = 0;
+        }
+    }
+    return fclose(file) == 0;
 }
 
-static bool map_to_root(const char *path, unsigned id)
+void roudi_start(const struct stream *streams, size_t count, roudi_pool_size *pool_size,
+                 uint32_t spare_chunks, const char *folder)
 {
-    char map[32];
-    snprintf(map, sizeof map, "0 %u 1", id);
-    return write_file(path, map);
-}
-
-static bool enter_namespaces(void)
-{
-    uid_t user = geteuid();
-    gid_t group = getegid();
-    return unshare(CLONE_NEWUSER | CLONE_NEWNS) == 0 &&
-           write_file("/proc/self/setgroups", "deny") && map_to_root("/proc/self/uid_map", user) &&
-           map_to_root("/proc/self/gid_map", group) &&
-           mount("tmpfs", "/tmp", "tmpfs", 0, NULL) == 0 &&
-           mount("tmpfs", "/dev/shm", "tmpfs", 0, NULL) == 0;
-}
-
-void roudi_start(const char *configuration)
-{
-    if (!enter_namespaces())
-        subject_skip("its own RouDi needs a user namespace, which this machine denies: %s",
-                     strerror(errno));
+    sandbox_files(folder);
     int output[2];
-    if (!write_file(CONFIGURATION_FILE, configuration) || pipe2(output, O_CLOEXEC) != 0)
+    if (!write_pools(streams, count, pool_size, spare_chunks) || pipe2(output, O_CLOEXEC) != 0)
         subject_fail("cannot start RouDi: %s", strerror(errno));
 
     if (process_fork("iox-roudi", SIGKILL) == 0) {

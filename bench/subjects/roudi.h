@@ -1,11 +1,14 @@
 #ifndef RIDL_BENCH_SUBJECTS_ROUDI_H
 #define RIDL_BENCH_SUBJECTS_ROUDI_H
 
-#include <stddef.h>
+#include "bench/subjects/subject.h"
 
-/* Moves this host into a user and mount namespace with an empty /tmp and /dev/shm, so that the
- * machine's own RouDi is never met, and starts one there with this TOML configuration. Blocks
- * until it is ready, or skips the subject. RouDi dies with the host. */
-void roudi_start(const char *configuration);
+typedef size_t roudi_pool_size(const struct stream *stream);
+
+/* Calls sandbox_files, and starts a RouDi there with a pool for each size. Each stream adds to its
+ * pool its depth, a hold for each reader and `spare_chunks`. Blocks until RouDi is ready, or skips
+ * the subject. RouDi dies with the host. */
+void roudi_start(const struct stream *streams, size_t count, roudi_pool_size *pool_size,
+                 uint32_t spare_chunks, const char *folder);
 
 #endif

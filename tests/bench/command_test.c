@@ -186,7 +186,9 @@ Test(command, a_quick_run_reports_every_scenario_and_subject)
 {
     need_two_cpus();
     skip_without_namespaces();
-    expect_run(BENCH "--quick --json out.json", 0, "p99.9");
+    expect_run(
+        BENCH "--quick --json out.json --subject ridl/iceoryx --subject ridl/shm --subject iceoryx",
+        0, "p99.9");
     load_report();
     expect_nothing_left();
     const json_t *machine = json_object_get(report, "machine");
@@ -235,7 +237,7 @@ Test(command, load_and_priority_are_reported_as_they_applied)
     need_two_cpus();
     start("chrt --fifo 1 true");
     bool allowed = finish() == 0;
-    expect_run(BENCH "--quick --scenario pose-pingpong --load 2 --fifo --json - "
+    expect_run(BENCH "--quick --scenario pose-pingpong --subject ridl/shm --load 2 --fifo --json - "
                      ">out.json",
                0, "round 1");
     load_report();
