@@ -6,7 +6,8 @@ target_link_libraries(ridl_protocol PUBLIC ridl_os ridl_schema PRIVATE PkgConfig
 add_library(ridl SHARED
             message/build.c message/copy.c message/defaults.c message/frames.c message/loan.c
             message/parts.c message/reflect.c message/verify.c
-            node/allowance.c node/control.c node/description.c node/endpoint.c node/link.c
+            node/allowance.c node/clock.c node/mirror.c
+            node/control.c node/description.c node/endpoint.c node/link.c
             node/node.c node/outlet.c
             node/peers.c node/registration.c node/rhythm.c
             node/session.c node/sources.c node/wait.c
@@ -32,7 +33,7 @@ endif()
 target_compile_options(ridl PRIVATE -fno-plt -fno-semantic-interposition)
 set_target_properties(ridl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
-add_executable(ridld broker/clients.c broker/listener.c broker/main.c broker/matching.c
+add_executable(ridld broker/clients.c broker/clock.c broker/listener.c broker/main.c broker/matching.c
                broker/registry.c broker/services.c broker/watches.c)
 target_link_libraries(ridld PRIVATE ridl_protocol ridl_uring)
 # A program that uses the library starts these.

@@ -30,7 +30,8 @@ enum {
 struct lane_demand {
     uint32_t depth; /* 0: the writer's */
     uint32_t max_holds;
-    uint32_t lossless;
+    uint16_t lossless;
+    uint16_t observes; /* a tool's: it gets what can be spared, and takes no other's place */
 };
 
 /* A set-up message between the two ends of a lane. */
@@ -168,6 +169,10 @@ struct transport {
 
 /* By the name that users give. */
 ridl_status transport_find(const char *name, const struct transport **transport);
+
+/* For a lane of copies, beside lanes of `original`. Its memory comes without waiting for any other
+ * process, and from no budget. */
+const struct transport *transport_for_copies(const struct transport *original);
 
 /* The one place that says which ends can be joined. Gives the transport whose reader is to be
  * opened, or RIDL_MISMATCH with a sentence that names both. */

@@ -45,6 +45,15 @@ ridl_status transport_find(const char *name, const struct transport **transport)
     return fail(RIDL_INVALID, "there is no transport '%s'; the choices are %s", name, known);
 }
 
+const struct transport *transport_for_copies(const struct transport *original)
+{
+    /* One that taps shares no memory, and nor may its copies. */
+    const struct transport *transport = original;
+    if (!original->taps)
+        transport_find("shm", &transport);
+    return transport;
+}
+
 static bool taps(const struct transport *transport, const struct transport *other)
 {
     return transport->taps && strcmp(transport->taps, other->family) == 0;

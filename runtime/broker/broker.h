@@ -5,10 +5,12 @@
  *   registry.c  who provides and who wants each contract
  *   matching.c  whether two endpoints may be linked
  *   watches.c   who is told of providers as they come and go
+ *   clock.c     who drives the domain's time
  *   services.c  programs that transports need, started on demand */
 #ifndef RIDL_RUNTIME_BROKER_BROKER_H
 #define RIDL_RUNTIME_BROKER_BROKER_H
 
+#include "runtime/protocol/clock_page.h"
 #include "runtime/protocol/connection.h"
 #include "runtime/protocol/domain.h"
 
@@ -24,6 +26,10 @@ struct broker {
     struct topic *topics;
     struct watch *watches;
     struct service *services;
+    int clock_file;
+    struct clock_page *clock;
+    struct client *clock_driver;
+    uint64_t clock_id;
 };
 
 struct client {
@@ -117,6 +123,12 @@ ridl_status watches_add(struct client *client, const struct broker_message *mess
 void watches_remove(struct client *client, uint64_t id);
 void watches_tell(const struct entry *provider, enum verb verb);
 void watches_catch_up(struct client *client);
+
+/* clock.c */
+ridl_status clock_page_open(struct broker *broker);
+void clock_claim(struct client *client, uint64_t id);
+/* With `id` 0, whichever of the client's endpoints drives it. */
+void clock_give_up(struct client *client, uint64_t id);
 
 /* matching.c */
 ridl_status matching_check(const struct entry *provider, const struct entry *consumer);

@@ -60,9 +60,17 @@ static ridl_status greet(struct client *client, const struct broker_message *mes
                              : fail(RIDL_INVALID, "a node must first say hello");
     if (status == RIDL_OK) {
         memcpy(client->node, message->node, sizeof client->node);
-        client_tell(client, VERB_WELCOME, 0);
+        connection_send(&client->connection, &(struct broker_message){.verb = VERB_WELCOME},
+                        &(struct packet_fds){1, {client->broker->clock_file}});
     }
     return status;
+}
+
+/* Endpoints that have no contract. With `id` 0, all of the client's. */
+static void forget_askers(struct client *client, uint64_t id)
+{
+    watches_remove(client, id);
+    clock_give_up(client, id);
 }
 
 /* A failure ends the connection. */
@@ -100,7 +108,10 @@ static ridl_status handle(struct client *client, const struct broker_message *me
         if (entry)
             registry_remove(entry);
         else if (message->endpoint)
-            watches_remove(client, message->endpoint);
+            forget_askers(client, message->endpoint);
+        return RIDL_OK;
+    case VERB_DRIVE_CLOCK:
+        clock_claim(client, message->endpoint);
         return RIDL_OK;
     case VERB_WATCH:
         if ((status = watches_add(client, message)) != RIDL_OK)
@@ -179,7 +190,7 @@ void client_remove(struct client *client)
 {
     connection_close(&client->connection);
     client->was_congested = true; /* so that none of its endpoints is introduced meanwhile */
-    watches_remove(client, 0);
+    forget_askers(client, 0);
     struct entry *entry, *next;
     HASH_ITER (hh, client->entries, entry, next)
         registry_remove(entry);

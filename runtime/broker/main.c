@@ -96,6 +96,8 @@ static ridl_status serve(struct broker *broker, bool on_demand)
     struct stop_request stop = {0};
     ridl_status status = watch_signals(broker->loop, &stop);
     if (status == RIDL_OK)
+        status = clock_page_open(broker);
+    if (status == RIDL_OK)
         status = listener_open(broker);
     if (status != RIDL_OK)
         return status;
@@ -115,6 +117,7 @@ static ridl_status serve(struct broker *broker, bool on_demand)
     /* No node is told of another's leaving: their links stand, and they find a new broker. */
     for (struct client *client = broker->clients; client; client = client->next)
         connection_close(&client->connection);
+    broker->clock_driver = NULL;
     while (broker->clients)
         client_remove(broker->clients);
     services_stop(broker);

@@ -27,12 +27,27 @@ static inline ridl_status with_job(ridl_server *server, ridl_call call, answer_s
     return status;
 }
 
+/* Before it is sent, since its slot may be lent again at once. */
+__attribute__((noinline)) static void show_reply(const struct job *job,
+                                                 const struct reply_envelope *envelope)
+{
+    static const ridl_event events[] = {[ENVELOPE_ACCEPTED] = RIDL_EVENT_ACCEPTED,
+                                        [ENVELOPE_PROGRESS] = RIDL_EVENT_PROGRESS,
+                                        [ENVELOPE_OUTCOME] = RIDL_EVENT_OUTCOME};
+    const void *message = envelope->has_message ? message_after(envelope, sizeof *envelope) : NULL;
+    job_show(job, (struct reflection){
+                      events[envelope->kind], .message = message, .outcome = envelope->outcome,
+                      .reason = envelope->has_reason ? (const char *)(envelope + 1) : NULL});
+}
+
 static ridl_status send_reply(struct job *job, ridl_role role, const struct sealed *sealed,
                               struct reply_envelope envelope)
 {
     envelope.call = job->clients_id;
     envelope.progress_count = job->progress_count;
     *(struct reply_envelope *)sealed->envelope = envelope;
+    if (UNLIKELY(mirror_is_on(job->caller->mirror)))
+        show_reply(job, sealed->envelope);
     return outlet_send(&job->caller->outlets[role], sealed);
 }
 

@@ -35,10 +35,11 @@ static ridl_status configure(struct endpoint *endpoint, const void *given)
     uint32_t holds =
         options->max_calls + options->max_holds + (has_progress ? options->progress_depth : 0) + 2;
     endpoint->writer_role = RIDL_ROLE_INPUT;
-    endpoint->demands[RIDL_ROLE_RESULT] = (struct lane_demand){CALL_LANE_DEPTH, holds, true};
+    endpoint->demands[RIDL_ROLE_RESULT] =
+        (struct lane_demand){CALL_LANE_DEPTH, holds, .lossless = true};
     if (has_progress)
         endpoint->demands[RIDL_ROLE_OUTPUT] =
-            (struct lane_demand){options->progress_depth, holds, false};
+            (struct lane_demand){options->progress_depth, holds, .lossless = false};
     client->sources =
         (struct sources){.endpoint = endpoint, .size = sizeof(struct provider), .most = 1};
     client->is_interruptible = is_interruptible(endpoint->contract);

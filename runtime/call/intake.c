@@ -81,6 +81,7 @@ RARE static ridl_status welcome(ridl_server *server, struct caller *caller)
     if (number > MAX_CALLERS)
         return fail(RIDL_LIMIT, "the provider has open calls from its limit of %d clients",
                     MAX_CALLERS);
+    caller->mirror = &server->endpoint.mirror;
     /* Progress first, so that a client which has a result has the lane of all before it. */
     bool has_progress = server->endpoint.contract->types[RIDL_ROLE_OUTPUT];
     ridl_status status = has_progress ? open_lane(server, caller, RIDL_ROLE_OUTPUT) : RIDL_OK;
@@ -91,10 +92,14 @@ RARE static ridl_status welcome(ridl_server *server, struct caller *caller)
     return status;
 }
 
-RARE static void note_cancel(struct caller *caller, ridl_call call)
+RARE static void note_cancel(struct caller *caller, ridl_call call, int64_t time)
 {
-    for (struct job *job = caller->jobs; job < caller->jobs + caller->jobs_used; job++)
-        job->cancel_came |= job->state != JOB_FREE && job->clients_id == call;
+    for (struct job *job = caller->jobs; job < caller->jobs + caller->jobs_used; job++) {
+        if (job->state != JOB_FREE && job->clients_id == call) {
+            job->cancel_came = true;
+            job_show(job, (struct reflection){RIDL_EVENT_CANCEL, .time = time});
+        }
+    }
 }
 
 /* True if the sample is now a job's. */
@@ -105,7 +110,7 @@ static bool open_envelope(ridl_server *server, struct caller *caller,
     if (envelope.addressee != (uint32_t)server->endpoint.id || caller->has_failed)
         return false;
     if (envelope.kind == ENVELOPE_CANCEL) {
-        note_cancel(caller, envelope.call);
+        note_cancel(caller, envelope.call, sample->time);
         return false;
     }
     ridl_status status = RIDL_OK;
@@ -135,6 +140,8 @@ static bool open_envelope(ridl_server *server, struct caller *caller,
     job->cancel_came = job->cancel_told = false;
     DL_APPEND(caller->queue, job);
     caller->job_count++;
+    job_show(job, (struct reflection){RIDL_EVENT_REQUEST, .message = job->request,
+                                      .time = sample->time});
     return true;
 }
 

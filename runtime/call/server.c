@@ -12,7 +12,7 @@ static ridl_status configure(struct endpoint *endpoint, const void *options)
         (struct sources){.endpoint = endpoint, .size = sizeof(struct caller), .most = SIZE_MAX};
     endpoint->awaits = 1 << RIDL_ROLE_INPUT;
     endpoint->demands[RIDL_ROLE_INPUT] =
-        (struct lane_demand){CALL_LANE_DEPTH, JOBS_PER_CALLER, true};
+        (struct lane_demand){CALL_LANE_DEPTH, JOBS_PER_CALLER, .lossless = true};
     return RIDL_OK;
 }
 

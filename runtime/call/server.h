@@ -40,6 +40,7 @@ struct caller {
     struct source source;
     uint32_t number; /* its place in the server's table, from 1; 0: it has none yet */
     bool has_failed;
+    struct mirror *mirror; /* its server's */
     uint32_t job_count, jobs_used;
     struct job *free_jobs, *queue;
     struct outlet outlets[RIDL_ROLE_COUNT];
@@ -63,6 +64,16 @@ extern const struct endpoint_ops server_ops;
 static inline int64_t job_deadline(const struct job *job)
 {
     return job->state == JOB_ACCEPTED ? job->deadline : job->expiry;
+}
+
+/* Tells the server's observers, if it has any. */
+static inline void job_show(const struct job *job, struct reflection what)
+{
+    if (UNLIKELY(mirror_is_on(job->caller->mirror))) {
+        what.call = job->id;
+        what.peer = job->caller->source.link->peer_node;
+        mirror_show(job->caller->mirror, &what);
+    }
 }
 
 /* intake.c */

@@ -76,6 +76,7 @@ static ridl_status create(const struct endpoint_ops *ops, const struct endpoint_
         return fail_errno("cannot open a %s", ops->name);
     }
     memcpy(*result, &made, sizeof made);
+    mutex_init(&(*result)->mirror.lock);
     return RIDL_OK;
 }
 
@@ -175,5 +176,6 @@ void ridl_close(void *handle)
     control_unlock();
     endpoint->ops->close(endpoint);
     waiter_close(&endpoint->waiter);
+    pthread_mutex_destroy(&endpoint->mirror.lock);
     free(endpoint);
 }

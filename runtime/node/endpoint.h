@@ -3,6 +3,7 @@
 #define RIDL_RUNTIME_NODE_ENDPOINT_H
 
 #include "runtime/node/handler.h"
+#include "runtime/node/mirror.h"
 #include "runtime/node/node.h"
 #include "runtime/node/wait.h"
 #include "transport/os/cpu.h"
@@ -43,6 +44,7 @@ struct endpoint {
     struct lane_demand demands[RIDL_ROLE_COUNT]; /* with no max_holds for a lane it does not read */
     unsigned awaits; /* a bit for each role whose lane must be open for a link to count */
     bool provides;
+    bool makes_lossless;         /* its readers, but for observers */
     char wanted[NODE_NAME_SIZE]; /* a consumer's provider; "": the only one */
     uint64_t id;
     /* A lane that it writes for all its links, and that lane's role. May be NULL. */
@@ -52,8 +54,10 @@ struct endpoint {
     struct waiter waiter; /* the user thread's; its doorbell is anyone's to ring */
     atomic_bool changed;  /* its links or its refusal did, since the user thread looked */
     atomic_size_t peers;
+    atomic_size_t readers; /* the peers that are no observers */
     atomic_size_t news_count;
     atomic_bool peers_are_watched;
+    struct mirror mirror;
 
     /* The loop's thread's. */
     struct handler peer_handler;
@@ -120,6 +124,13 @@ static inline bool endpoint_is_usable(const struct endpoint *endpoint,
     return endpoint && endpoint->ops == ops && endpoint->generation == fork_generation;
 }
 
+/* Whether it is an observer that reads a provider's mirror. */
+static inline bool endpoint_reads_mirror(const struct endpoint *endpoint)
+{
+    return endpoint->demands[MIRROR_LANE].observes &&
+           endpoint->contract->kind != RIDL_OUTPUT_STREAM;
+}
+
 /* After the user has called one of its functions that may wait or start something. */
 static inline void endpoint_was_used(const struct endpoint *endpoint)
 {
@@ -128,7 +139,7 @@ static inline void endpoint_was_used(const struct endpoint *endpoint)
 }
 
 /* peers.c; under the lock */
-void peers_change(struct endpoint *endpoint, const char node[NODE_NAME_SIZE], bool matched);
+void peers_change(const struct link *link, bool matched);
 void peers_forget(struct endpoint *endpoint);
 
 /* registration.c */

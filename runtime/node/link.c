@@ -56,7 +56,7 @@ bool link_is_ready(const struct link *link)
 static void set_counts(struct link *link, bool counts)
 {
     if (counts != link->counts)
-        peers_change(link->endpoint, link->peer_node, counts);
+        peers_change(link, counts);
     if (counts && !link->counts && !link->endpoint->provides)
         link->endpoint->refusal.status = RIDL_OK;
     link->counts = counts;
@@ -76,6 +76,9 @@ static void drop_seats(struct link *link)
             lane->writer->ops->drop(lane->writer, lane->seat);
         lane->seat = NULL;
     }
+    if (link->holds_mirror)
+        mirror_leave(&link->endpoint->mirror);
+    link->holds_mirror = false;
 }
 
 static void close_readers(struct link *link)
@@ -179,7 +182,7 @@ static ridl_status hear_lane(struct link *link, const struct lane_note *note,
         lane->writer->ops->receive(lane->writer, lane->seat, note);
         return RIDL_OK;
     }
-    const struct lane_demand *demand = &endpoint->demands[note->lane];
+    const struct lane_demand *demand = &lane->demand;
     if (!demand->max_holds)
         return fail(RIDL_INVALID, "the other end offered a lane that this one does not read");
 
@@ -198,16 +201,16 @@ static ridl_status hear_lane(struct link *link, const struct lane_note *note,
 /* The newest is always kept. */
 static void drop_oldest_unread(struct endpoint *endpoint)
 {
-    bool is_lossless = false;
-    for (size_t role = 0; role < RIDL_ROLE_COUNT; role++)
-        is_lossless |= endpoint->demands[role].lossless;
     size_t count = 0, bytes = 0;
     for (struct link *link = endpoint->links->prev, *older; link; link = older) {
         older = link == endpoint->links ? NULL : link->prev;
         if (!link->gone || link->adopted)
             continue;
-        for (size_t role = 0; role < RIDL_ROLE_COUNT; role++)
+        bool is_lossless = false;
+        for (size_t role = 0; role < RIDL_ROLE_COUNT; role++) {
             bytes += link->lanes[role].reader ? link->lanes[role].reader->shared_bytes : 0;
+            is_lossless |= link->lanes[role].demand.lossless;
+        }
         count++;
         if (is_lossless ? count > MOST_UNREAD_LOSSLESS_LINKS
                         : count > MOST_UNREAD_LINKS || (count > 1 && bytes > MOST_UNREAD_BYTES))
@@ -272,6 +275,8 @@ static void read_notes_for_user(struct lane_peer *peer)
 static ridl_status verify(struct lane_peer *peer, const void *sample, size_t size)
 {
     const struct endpoint *endpoint = CONTAINER_OF(peer, struct link_lane, peer)->link->endpoint;
+    if (endpoint_reads_mirror(endpoint))
+        return mirror_verify(endpoint->contract, sample, size);
     const ridl_type *type = endpoint->contract->types[peer->lane];
     return endpoint->ops->verify ? endpoint->ops->verify(type, peer->lane, sample, size)
                                  : message_verify(type, sample, size);
@@ -308,6 +313,24 @@ ridl_status link_admit(struct link *link, ridl_role role, struct lane_writer *wr
                                                                   &lane->peer_demand, &lane->seat);
 }
 
+static struct lane_demand grant(struct lane_demand demand, bool writer_is_lossless)
+{
+    demand.lossless = (demand.lossless || writer_is_lossless) && !demand.observes;
+    return demand;
+}
+
+static void agree_on_demands(struct link *link, const struct terms *theirs)
+{
+    const struct endpoint *endpoint = link->endpoint;
+    link->is_observer = theirs->demands[MIRROR_LANE].observes;
+    for (size_t role = 0; role < RIDL_ROLE_COUNT; role++) {
+        struct link_lane *lane = &link->lanes[role];
+        if (!link->is_observer) /* an observer sends nothing */
+            lane->demand = grant(endpoint->demands[role], theirs->is_lossless);
+        lane->peer_demand = grant(theirs->demands[role], endpoint->makes_lossless);
+    }
+}
+
 static ridl_status create(struct endpoint *endpoint, const struct broker_message *introduction,
                           struct packet_fds *fds, struct link **result)
 {
@@ -328,8 +351,8 @@ static ridl_status create(struct endpoint *endpoint, const struct broker_message
                                                         .read_notes = read_notes_for_user,
                                                         .own_doorbell = endpoint->waiter.doorbell,
                                                         .verify = verify},
-                                               .peer_demand = introduction->terms.demands[role],
                                                .link = link};
+    agree_on_demands(link, &introduction->terms);
     DL_APPEND(endpoint->links, link);
     ridl_status status = io_loop_watch(control_loop(), &link->watch);
     if (status == RIDL_OK)
@@ -339,20 +362,35 @@ static ridl_status create(struct endpoint *endpoint, const struct broker_message
     return status;
 }
 
+static bool is_default(const struct transport *transport)
+{
+    return strcmp(transport->name, TRANSPORT_DEFAULT) == 0;
+}
+
+static ridl_status join(const struct link *link, const struct transport *writer,
+                        const struct transport *reader, const struct lane_demand *demand,
+                        const struct transport **carrier)
+{
+    if (demand->observes && link->endpoint->contract->kind != RIDL_OUTPUT_STREAM)
+        writer = transport_for_copies(writer);
+    return transport_join(writer, demand->observes && is_default(reader) ? writer : reader,
+                          carrier);
+}
+
 /* Both ends work this out alike, for every lane that either reads, before any is opened. */
 static ridl_status choose_carriers(struct link *link, const char *peers_transport)
 {
     const struct transport *ours = link->endpoint->transport, *theirs;
     if (transport_find(peers_transport, &theirs) != RIDL_OK)
         return fail(RIDL_MISMATCH, "the two ends have different transports: %s", ridl_last_error());
-    link->transport = strcmp(ours->name, TRANSPORT_DEFAULT) == 0 ? theirs : ours;
+    link->transport = is_default(ours) ? theirs : ours;
     ridl_status status = RIDL_OK;
     for (size_t role = 0; role < RIDL_ROLE_COUNT && status == RIDL_OK; role++) {
         struct link_lane *lane = &link->lanes[role];
-        if (link->endpoint->demands[role].max_holds)
-            status = transport_join(theirs, ours, &lane->peer.carrier);
-        else if (lane->peer_demand.max_holds)
-            status = transport_join(ours, theirs, &lane->peer.carrier);
+        if (lane->demand.max_holds)
+            status = join(link, theirs, ours, &lane->demand, &lane->peer.carrier);
+        else if (lane->peer_demand.max_holds && !endpoint_reads_mirror(link->endpoint))
+            status = join(link, ours, theirs, &lane->peer_demand, &lane->peer.carrier);
     }
     return status;
 }
@@ -364,6 +402,14 @@ static bool is_still_sending(struct endpoint *consumer)
     while (link && !link->lanes[consumer->writer_role].seat)
         link = link->next;
     return link && read_notes(link);
+}
+
+static ridl_status admit_to_mirror(struct link *link)
+{
+    struct lane_writer *writer;
+    ridl_status status = mirror_join(link->endpoint, &writer);
+    link->holds_mirror = status == RIDL_OK;
+    return status == RIDL_OK ? link_admit(link, MIRROR_LANE, writer) : status;
 }
 
 void link_open(struct endpoint *endpoint, const struct broker_message *introduction,
@@ -386,6 +432,8 @@ void link_open(struct endpoint *endpoint, const struct broker_message *introduct
         status = choose_carriers(link, introduction->terms.transport);
     if (status == RIDL_OK && endpoint->writer)
         status = link_admit(link, endpoint->writer_role, endpoint->writer);
+    else if (status == RIDL_OK && link->is_observer && endpoint->provides)
+        status = admit_to_mirror(link);
 
     if (status == RIDL_OK)
         recount(link);

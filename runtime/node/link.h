@@ -12,7 +12,7 @@
 
 struct link_lane {
     struct lane_peer peer;
-    struct lane_demand peer_demand;
+    struct lane_demand demand, peer_demand; /* as granted */
     struct link *link;
     struct lane_reader *reader;
     struct lane_writer *writer; /* the one that `seat` is in */
@@ -29,8 +29,10 @@ struct link {
     const struct transport *transport;
     struct link_lane lanes[RIDL_ROLE_COUNT];
 
-    bool counts;   /* as one of the endpoint's peers */
-    bool accepted; /* by the provider, which has opened the lane that this consumer writes */
+    bool is_observer;  /* the peer is */
+    bool holds_mirror; /* it has joined its endpoint's */
+    bool counts;       /* as one of the endpoint's peers */
+    bool accepted;     /* by the provider, which has opened the lane that this consumer writes */
     bool adopted;
     bool gone;      /* the peer hung up; what it published can still be read */
     bool abandoned; /* it is to be read no further */

@@ -22,6 +22,13 @@ void refusal_set(struct refusal *refusal, ridl_status status, const char *reason
 /* Its status, with its reason as the last error. */
 ridl_status refusal_report(const struct refusal *refusal);
 
+struct node_clock {
+    struct clock_page *page; /* constant once the node is open */
+    int offered;             /* a new broker's page, not yet mapped; or -1 */
+    int64_t move_by;
+    struct control_timer move;
+};
+
 struct ridl_node {
     /* Constant. */
     unsigned generation; /* see fd.h */
@@ -45,6 +52,7 @@ struct ridl_node {
     struct control_timer reconnect;
     int64_t reconnect_pause;
     struct endpoint *endpoints;
+    struct node_clock clock;
 };
 
 /* node.c; without the lock */
@@ -52,6 +60,11 @@ struct ridl_node {
 ridl_status node_check(const ridl_node *node);
 ridl_status node_rename(const char *remap, const char *name, char renamed[NODE_NAME_SIZE]);
 ridl_status fail_inherited(void);
+
+/* clock.c */
+/* Takes the page that came with a broker's welcome. */
+ridl_status node_clock_offer(ridl_node *node, struct packet_fds *fds);
+void node_clock_close(struct node_clock *clock);
 
 /* session.c */
 /* Waits for the broker's welcome. From then on the session mends itself. */

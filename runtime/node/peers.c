@@ -1,5 +1,5 @@
 /* What an endpoint tells its user of its peers. */
-#include "runtime/node/endpoint.h"
+#include "runtime/node/link.h"
 #include "transport/os/clock.h"
 
 #include <stdlib.h>
@@ -25,8 +25,11 @@ static ridl_peer_event take_oldest(struct endpoint *endpoint)
     return event;
 }
 
-void peers_change(struct endpoint *endpoint, const char node[NODE_NAME_SIZE], bool matched)
+void peers_change(const struct link *link, bool matched)
 {
+    struct endpoint *endpoint = link->endpoint;
+    if (!link->is_observer)
+        endpoint->readers += matched ? 1 : SIZE_MAX;
     size_t count = matched ? ++endpoint->peers : --endpoint->peers;
     struct peer_news *news = calloc(1, sizeof *news);
     if (!news) {
@@ -37,8 +40,9 @@ void peers_change(struct endpoint *endpoint, const char node[NODE_NAME_SIZE], bo
         take_oldest(endpoint);
         endpoint->news_missed++;
     }
-    news->event = (ridl_peer_event){.matched = matched, .count = count};
-    memcpy(news->event.node, node, sizeof news->event.node);
+    news->event =
+        (ridl_peer_event){.matched = matched, .observer = link->is_observer, .count = count};
+    memcpy(news->event.node, link->peer_node, sizeof news->event.node);
     DL_APPEND(endpoint->news, news);
     endpoint->news_count++;
     if (endpoint->peers_are_watched)
@@ -94,6 +98,12 @@ size_t ridl_peer_count(const void *handle)
 {
     const struct endpoint *endpoint = endpoint_if_usable(handle);
     return endpoint ? endpoint->peers : 0;
+}
+
+size_t ridl_reader_count(const void *handle)
+{
+    const struct endpoint *endpoint = endpoint_if_usable(handle);
+    return endpoint ? endpoint->readers : 0;
 }
 
 ridl_status ridl_wait_for_peers(void *handle, size_t count, int64_t timeout)

@@ -35,6 +35,7 @@ ridl_status endpoint_announce(struct endpoint *endpoint)
                                      .endpoint = endpoint->id};
     memcpy(message.terms.demands, endpoint->demands, sizeof endpoint->demands);
     snprintf(message.terms.transport, TRANSPORT_NAME_SIZE, "%s", endpoint->transport->name);
+    message.terms.is_lossless = endpoint->makes_lossless;
     terms_describe(&message.terms, endpoint->contract);
     struct packet_fds fds = {1, {endpoint->waiter.doorbell}};
     if (!endpoint->provides) {

@@ -45,8 +45,9 @@ static void try_again_later(ridl_node *node)
 static void handle(ridl_node *node, const struct broker_message *message, struct packet_fds *fds)
 {
     if (message->verb == VERB_WELCOME) {
-        node->welcomed = true;
-        node->refusal.status = RIDL_OK;
+        ridl_status status = node_clock_offer(node, fds);
+        node->welcomed = status == RIDL_OK;
+        refusal_set(&node->refusal, status, ridl_last_error());
         node->reconnect_pause = FIRST_PAUSE;
     } else if (message->verb == VERB_REFUSED && message->endpoint == 0) {
         refusal_set(&node->refusal, message->status, message->text);
@@ -168,7 +169,7 @@ static ridl_status dial(struct transport_host *host, const char *program, int *s
 ridl_status session_open(ridl_node *node)
 {
     node->host.dial = dial;
-    node->broker.watch.fd = -1;
+    node->broker.watch.fd = node->clock.offered = -1;
     node->reconnect.fire = connect_broker;
     node->reconnect_pause = FIRST_PAUSE;
     int64_t deadline = deadline_after(BROKER_PATIENCE);
@@ -180,6 +181,7 @@ ridl_status session_open(ridl_node *node)
 
 void session_close(ridl_node *node)
 {
+    node_clock_close(&node->clock);
     control_cancel(&node->reconnect);
     connection_close(&node->broker);
 }

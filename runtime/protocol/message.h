@@ -8,7 +8,7 @@
 #include <ridl/discovery.h>
 
 enum {
-    PROTOCOL_VERSION = 1,
+    PROTOCOL_VERSION = 2,
     NODE_NAME_SIZE = RIDL_NODE_NAME_SIZE,
     CONTRACT_ID_SIZE = RIDL_CONTRACT_ID_SIZE,
     CHANNEL_NAME_SIZE = RIDL_CHANNEL_NAME_SIZE,
@@ -29,8 +29,9 @@ enum verb {
     VERB_WATCH,     /* endpoint; text: a prefix of contract ids */
     VERB_DESCRIBE,  /* endpoint, terms.contract, node wanted or "" */
     VERB_DECLINE,   /* endpoint, peer, text: a provider could not take that link */
+    VERB_DRIVE_CLOCK, /* endpoint; VERB_OPENED grants it */
     /* From the broker. */
-    VERB_WELCOME,
+    VERB_WELCOME,     /* the clock's page */
     VERB_REGISTERED,  /* endpoint, channel */
     VERB_OPENED,      /* endpoint: follows the introductions of all who were waiting */
     VERB_WAITING,     /* endpoint: a consumer has no provider */
@@ -55,6 +56,7 @@ struct terms {
         char hash[TYPE_HASH_SIZE];
     } types[RIDL_ROLE_COUNT];
     struct lane_demand demands[RIDL_ROLE_COUNT]; /* on the lanes that it reads */
+    uint32_t is_lossless; /* a writer's: so are all its readers but observers */
 };
 
 struct broker_message {
@@ -68,7 +70,7 @@ struct broker_message {
     struct terms terms;
     char text[ERROR_TEXT_SIZE];
 };
-_Static_assert(sizeof(struct broker_message) == 1920, "a new layout needs a new PROTOCOL_VERSION");
+_Static_assert(sizeof(struct broker_message) == 1928, "a new layout needs a new PROTOCOL_VERSION");
 
 /* Checks the version, and that every string ends. */
 ridl_status message_check(const struct broker_message *message);

@@ -6,7 +6,14 @@
 #include "transport/os/doorbell.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 #include <utlist.h>
+
+/* An observer looks again after a pause, since waking it would cost the provider a system call. The
+ * pause grows while nothing comes, and only after a long silence is it woken. */
+#define SHORTEST_NAP RIDL_US(200)
+#define LONGEST_NAP RIDL_MS(2)
+#define SILENCE RIDL_MS(2000)
 
 /* The taking thread fills one in and then sets `message`. Any thread may clear that. */
 struct hold {
@@ -22,6 +29,9 @@ struct ridl_subscriber {
     ridl_role role;
     uint32_t max_holds;
     int64_t max_age;
+    bool reads_mirror, naps;
+    uint64_t napped_after; /* its last_sequence, when `quiet_since` was set */
+    int64_t quiet_since;
     struct hold *holds;
     struct hold *taking;
     uint64_t last_peer, last_sequence; /* of the last sample read */
@@ -38,6 +48,8 @@ static ridl_status configure(struct endpoint *endpoint, const void *given)
     if (options->latest_only && (lossless || options->depth > 1))
         return fail(RIDL_INVALID, "the option latest_only goes with neither lossless, nor a depth, "
                                   "nor an input stream");
+    if (options->observer && lossless)
+        return fail(RIDL_INVALID, "an observer is neither lossless nor a provider");
     if (options->max_age < 0)
         return fail(RIDL_INVALID, "the option max_age is negative");
     if (option_check("depth", options->depth, LANE_MAX_DEPTH) ||
@@ -45,15 +57,19 @@ static ridl_status configure(struct endpoint *endpoint, const void *given)
         return RIDL_LIMIT;
 
     subscriber->role = endpoint->provides ? RIDL_ROLE_INPUT : RIDL_ROLE_OUTPUT;
-    subscriber->max_holds = or_default(options->max_holds, LANE_DEFAULT_HOLDS);
+    subscriber->max_holds =
+        or_default(options->max_holds, options->observer ? 1 : LANE_DEFAULT_HOLDS);
+    subscriber->naps = options->observer && options->wait == RIDL_WAIT_DEFAULT;
     subscriber->max_age = options->max_age;
     subscriber->sources = (struct sources){.endpoint = endpoint,
                                            .size = sizeof(struct source),
                                            .wants_newest = options->latest_only,
                                            .most = endpoint->provides ? SIZE_MAX : 1};
     endpoint->awaits = 1U << subscriber->role;
-    endpoint->demands[subscriber->role] = (struct lane_demand){
-        options->latest_only ? 1 : options->depth, subscriber->max_holds, lossless};
+    endpoint->demands[subscriber->role] =
+        (struct lane_demand){options->latest_only ? 1 : options->depth, subscriber->max_holds,
+                             lossless, options->observer};
+    subscriber->reads_mirror = endpoint_reads_mirror(endpoint);
     subscriber->holds = calloc(subscriber->max_holds, sizeof *subscriber->holds);
     return subscriber->holds ? RIDL_OK : fail_errno("cannot open a subscriber");
 }
@@ -77,6 +93,12 @@ static ridl_status open_subscriber(struct endpoint_request request,
     request.transport = given.transport;
     request.wait = given.wait;
     request.options = &given;
+    if (given.observer) {
+        request.kinds = ~0U;
+        request.transport =
+            given.transport && *given.transport ? given.transport : TRANSPORT_DEFAULT;
+        request.wait = given.wait ? given.wait : RIDL_WAIT_SLEEP;
+    }
     return endpoint_make(&ops, &request, result);
 }
 
@@ -151,6 +173,14 @@ RARE static bool bridge_gap(ridl_subscriber *subscriber, struct lane_sample *sam
     return true;
 }
 
+__attribute__((noinline)) static void show_sample(ridl_subscriber *subscriber, const void *message,
+                                                  const ridl_sample_info *info)
+{
+    mirror_show(
+        &subscriber->endpoint.mirror,
+        &(struct reflection){RIDL_EVENT_SAMPLE, info->sender, message, .time = info->publish_time});
+}
+
 static inline bool take_from(ridl_subscriber *subscriber, struct source *source, unsigned spins)
 {
     struct hold *hold = subscriber->taking;
@@ -180,8 +210,12 @@ static inline bool take_from(ridl_subscriber *subscriber, struct source *source,
                                     .publish_time = sample.time,
                                     .sender = source->link->peer_node};
     subscriber->sources.missed = 0;
-    atomic_store_explicit(&hold->message, (const struct message_prefix *)sample.sample + 1,
-                          memory_order_release); /* to find_hold */
+    const void *message = (const struct message_prefix *)sample.sample + 1;
+    if (UNLIKELY(mirror_is_on(&subscriber->endpoint.mirror)))
+        show_sample(subscriber, message, &hold->info);
+    if (UNLIKELY(subscriber->reads_mirror))
+        mirror_correct_info(message, &hold->info);
+    atomic_store_explicit(&hold->message, message, memory_order_release); /* to find_hold */
     return true;
 }
 
@@ -203,10 +237,25 @@ static inline ridl_status attempt_take(void *context, unsigned spins)
     return status == RIDL_OK ? RIDL_TIMEOUT : status;
 }
 
+/* RIDL_FOREVER: it is to be woken instead. */
+static int64_t end_of_nap(ridl_subscriber *subscriber)
+{
+    int64_t now = clock_now();
+    if (subscriber->napped_after != subscriber->last_sequence || !subscriber->quiet_since) {
+        subscriber->napped_after = subscriber->last_sequence;
+        subscriber->quiet_since = now;
+    }
+    int64_t quiet = now - subscriber->quiet_since;
+    return quiet < SILENCE ? now + MIN(MAX(quiet, SHORTEST_NAP), LONGEST_NAP) : RIDL_FOREVER;
+}
+
 static int64_t arm_take(void *context)
 {
-    sources_arm(&((ridl_subscriber *)context)->sources);
-    return RIDL_FOREVER;
+    ridl_subscriber *subscriber = context;
+    int64_t due = subscriber->naps ? end_of_nap(subscriber) : RIDL_FOREVER;
+    if (due == RIDL_FOREVER)
+        sources_arm(&subscriber->sources);
+    return due;
 }
 
 /* RIDL_TIMEOUT has no sentence. */
@@ -274,6 +323,26 @@ ridl_sample_info ridl_info(const void *subscriber, const void *message)
     const struct hold *hold =
         message && endpoint_is_usable(subscriber, &ops) ? find_hold(subscriber, message) : NULL;
     return hold ? hold->info : (ridl_sample_info){.sender = ""};
+}
+
+ridl_status ridl_observed(const void *handle, const void *message, ridl_observation *observation)
+{
+    const ridl_subscriber *subscriber = handle;
+    if (!observation)
+        return fail_no_place("observation");
+    if (!endpoint_is_usable(handle, &ops))
+        return endpoint_fail_unusable(handle, &ops);
+    if (!message || !find_hold(subscriber, message))
+        return fail(RIDL_INVALID, "the message is not held by this subscriber");
+    const ridl_contract *contract = subscriber->endpoint.contract;
+    *observation = subscriber->reads_mirror ? mirror_read(contract, message)
+                                            : (ridl_observation){RIDL_EVENT_SAMPLE,
+                                                                 subscriber->role,
+                                                                 contract->types[subscriber->role],
+                                                                 message_prefix(message)->size,
+                                                                 .client = "",
+                                                                 .reason = ""};
+    return RIDL_OK;
 }
 
 /* If there is none, the release that makes one rings the doorbell. */

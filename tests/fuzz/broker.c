@@ -144,7 +144,8 @@ static void act(struct script *script, int *socket)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (!ridld.loop)
-        require(io_loop_open_epoll(&ridld.loop) == RIDL_OK && doorbell_open(&spare) == RIDL_OK);
+        require(io_loop_open_epoll(&ridld.loop) == RIDL_OK && doorbell_open(&spare) == RIDL_OK &&
+                clock_page_open(&ridld) == RIDL_OK);
     size_t open_fds = count_open_fds();
     int nodes[NODE_COUNT] = {-1, -1, -1, -1}, bystander = connect_node("bystander");
     for (struct script script = {data, size}; script.left;)

@@ -50,15 +50,33 @@ void seats_announce(struct ring_writer *writer)
         announce(writer, seat);
 }
 
+/* Where all memory is reserved, observers may pin only the spare slots. */
+static ridl_status check_observer(const struct lane_config *config,
+                                  const struct lane_demand *demand, uint64_t pins)
+{
+    if (demand->lossless || demand->depth > config->max_depth || demand->max_holds > LANE_MAX_HOLDS)
+        return fail(RIDL_INVALID, "an observer asks for more than any may");
+    if (config->fixed && pins > LEAST_SPARES)
+        return fail(RIDL_LIMIT, "the writer has no memory reserved for this observer's holds");
+    return RIDL_OK;
+}
+
 static ridl_status check_demand(const struct ring_writer *writer, const struct lane_demand *demand)
 {
     const struct lane_config *config = &writer->config;
-    uint32_t readers = 0;
+    uint32_t seats = 0, readers = 0;
     uint64_t holds = demand->max_holds;
     for (const struct lane_seat *seat = writer->admitted; seat; seat = seat->next) {
-        readers++;
-        holds += seat->demand.max_holds;
+        seats++;
+        if (!seat->demand.observes == !demand->observes) {
+            readers++;
+            holds += seat->demand.max_holds;
+        }
     }
+    if (seats >= LANE_MAX_READERS)
+        return fail(RIDL_LIMIT, "the writer has its limit of %d readers", LANE_MAX_READERS);
+    if (demand->observes)
+        return check_observer(config, demand, holds + readers + 1);
     uint32_t max_depth = config->fixed ? writer->classes[0].depth : config->max_depth;
     if (readers >= config->max_readers)
         return fail(RIDL_LIMIT, "the writer has its limit of %u readers", config->max_readers);
@@ -195,14 +213,16 @@ void seats_adopt(struct ring_writer *writer)
     pthread_mutex_lock(&writer->lock);
     atomic_store_explicit(&writer->seats_changed, false, memory_order_relaxed);
     writer->has_taps = false;
-    writer->seat_count = writer->deepest_demand = writer->pin_count = 0;
+    writer->seat_count = writer->deepest_demand = writer->deepest_observer = writer->pin_count = 0;
     for (struct lane_seat *seat = writer->admitted; seat; seat = seat->next) {
         seat->adopted = true;
         writer->has_taps |= seat->tap != NULL;
         writer->pin_count += seat->demand.max_holds + 1;
         writer->seats[writer->seat_count++] = seat;
-        if (seat->demand.depth > writer->deepest_demand)
-            writer->deepest_demand = seat->demand.depth;
+        if (!seat->demand.observes)
+            writer->deepest_demand = MAX(writer->deepest_demand, seat->demand.depth);
+        else if (!writer->config.fixed)
+            writer->deepest_observer = MAX(writer->deepest_observer, seat->demand.depth);
     }
     struct lane_seat *departed = writer->departed;
     writer->departed = NULL;

@@ -15,13 +15,13 @@ enum {
     MOST_DEPTH = 1024,
     /* Slots past the depth, so that one scan of the readers frees a batch. */
     SPARE_BUDGET = 1 << 20,
-    LEAST_SPARES = 8,
     MOST_SPARES = 128,
     /* Past this, slots are made only for a reader that does fall behind. */
     EAGER_BUDGET = 200 << 20,
     LEAST_EAGER = 3,
     READERS_BUDGET = 1 << 30, /* the most that one reader's depth may take */
-    LARGEST_SLAB = 16 << 20,  /* unless one slot is larger */
+    OBSERVERS_BUDGET = 32 << 20,
+    LARGEST_SLAB = 16 << 20, /* unless one slot is larger */
     /* Without it, a frame's hand-off between distant cores measures up to a tenth slower. */
     LARGE_SLOT_GAP = 256,
     SMALLEST_SLAB = 32 << 10,
@@ -51,7 +51,9 @@ uint32_t slabs_depth_granted(uint32_t slot_size, uint32_t depth, uint32_t demand
 
 static uint32_t samples_to_keep(const struct ring_writer *writer, const struct size_class *class)
 {
-    return MAX(class->depth,
+    uint32_t for_observers = MIN(writer->deepest_observer,
+                                 slots_in(OBSERVERS_BUDGET, class->slot_size, 0, LANE_MAX_DEPTH));
+    return MAX(MAX(class->depth, for_observers),
                slabs_depth_granted(class->slot_size, class->depth, writer->deepest_demand));
 }
 

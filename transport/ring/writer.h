@@ -14,7 +14,8 @@
 /* Samples of up to 8 KiB are one class, and each further class spans a factor of 8. So one large
  * sample does not make small ones costly, nor cut their depth to its own. */
 enum {
-    SIZE_CLASS_COUNT = 7
+    SIZE_CLASS_COUNT = 7,
+    LEAST_SPARES = 8, /* slots past a class's depth */
 };
 
 struct slot {
@@ -78,7 +79,7 @@ struct ring_writer {
     uint64_t head, tail;
     uint32_t capacity;
     uint32_t seat_count;
-    uint32_t deepest_demand;
+    uint32_t deepest_demand, deepest_observer;
     bool has_taps;
     uint32_t pin_count; /* the most slots that its readers can pin */
     struct quick_clock clock;

@@ -17,7 +17,8 @@ extern "C" {
 typedef uint64_t ridl_call;
 
 typedef struct ridl_peer_event {
-    bool matched; /* false: lost */
+    bool matched;  /* false: lost */
+    bool observer; /* a tool that only looks on; see <ridl/observe.h> */
     char node[RIDL_NODE_NAME_SIZE];
     size_t count;    /* the peers that were linked just after it */
     uint64_t missed; /* earlier events that were dropped, since 1,024 were waiting */
@@ -31,8 +32,12 @@ RIDL_API const char *ridl_channel(const void *endpoint);
  * storage. Thread-safe. */
 RIDL_API const char *ridl_transport(const void *endpoint);
 
-/* How many peers are linked now. Thread-safe; never blocks. */
+/* How many peers are linked now. An output stream's observers count, so that a provider which
+ * publishes only on demand does so for them too. Thread-safe; never blocks. */
 RIDL_API size_t ridl_peer_count(const void *endpoint);
+
+/* Likewise, but without observers. */
+RIDL_API size_t ridl_reader_count(const void *endpoint);
 
 /* Blocks until at least `count` peers are linked, or gives RIDL_TIMEOUT. Thread-safe. */
 RIDL_API ridl_status ridl_wait_for_peers(void *endpoint, size_t count, int64_t timeout);

@@ -3,6 +3,7 @@
 #define RIDL_RIDL_H
 
 #include <ridl/client.h>
+#include <ridl/clock.h>
 #include <ridl/descriptor.h>
 #include <ridl/discovery.h>
 #include <ridl/endpoint.h>
@@ -10,6 +11,7 @@
 #include <ridl/loop.h>
 #include <ridl/message.h>
 #include <ridl/node.h>
+#include <ridl/observe.h>
 #include <ridl/reflect.h>
 #include <ridl/server.h>
 #include <ridl/status.h>

@@ -36,6 +36,7 @@ typedef struct ridl_publisher_options {
     size_t max_size;
     uint32_t max_readers; /* default and most: 256 */
     uint32_t alignment;   /* of large sequences: a power of two from 64 (default) to 4,096 */
+    bool lossless;        /* every reader but observers is, whatever it asked for */
 } ridl_publisher_options;
 
 typedef struct ridl_subscriber_options {
@@ -46,6 +47,7 @@ typedef struct ridl_subscriber_options {
     uint32_t depth;     /* this reader's queue, up to 16,000. Default: the publisher's */
     uint32_t max_holds; /* samples taken and not yet released; default 8, up to 1,024 */
     int64_t max_age; /* samples published longer ago than this are dropped, and counted as lost */
+    bool observer;   /* for tools: see <ridl/observe.h> */
 } ridl_subscriber_options;
 
 typedef struct ridl_sample_info {
