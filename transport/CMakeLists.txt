@@ -19,4 +19,5 @@ add_library(ridl_transport STATIC
 target_link_libraries(ridl_transport PUBLIC ridl_os)
 
 add_subdirectory(iceoryx)
+add_subdirectory(iceoryx_ports)
 add_subdirectory(socket)

@@ -61,7 +61,9 @@ ridl_status lane_note_send(const struct lane_peer *peer, uint32_t kind, const vo
 
 struct lane_config {
     struct transport_host *host;
+    const char *domain; /* its folder */
     const char *channel;
+    bool broadcasts;    /* it is the channel's only lane: an output stream's */
     uint32_t depth;     /* 0: by a byte budget */
     uint32_t max_depth; /* the most that the writer or any reader may ask for */
     uint32_t history;
@@ -112,6 +114,9 @@ struct lane_writer_ops {
     /* Control; may be NULL. Whether samples are still moving to the reader, which a drop would cut
      * off. It ends soon for a reader that has stopped moving. */
     bool (*is_sending)(struct lane_writer *writer, struct lane_seat *seat);
+    /* May be NULL. Where a reader takes a moment to come once it is admitted, waits for all such,
+     * though not for long. Not under the control lock. */
+    void (*await_readers)(struct lane_writer *writer);
     /* Control. Only once the reader is gone, since its holds end here. */
     void (*drop)(struct lane_writer *writer, struct lane_seat *seat);
     /* After every seat is dropped. Readers keep what was published. */
@@ -143,7 +148,15 @@ struct lane_reader_ops {
     /* Control. Takes the descriptors that it needs. After a failure the lane cannot be read. */
     ridl_status (*receive)(struct lane_reader *reader, const struct lane_note *note,
                            struct packet_fds *fds);
+    /* Control; may be NULL. The writer has closed or died. What it published is still to be read.
+     */
+    void (*outlive)(struct lane_reader *reader);
     void (*close)(struct lane_reader *reader);
+};
+
+/* What an endpoint's options ask for, or the most that they may. */
+struct lane_limits {
+    uint32_t depth, history, loans, holds, calls;
 };
 
 struct transport {
@@ -163,6 +176,9 @@ struct transport {
     /* With `taps`: takes the place of the writer's admit for this transport's readers. */
     ridl_status (*admit)(struct lane_writer *writer, const struct lane_peer *peer,
                          const struct lane_demand *demand, struct lane_seat **seat);
+    const struct lane_limits *limits; /* NULL: none below every lane's */
+    /* May be NULL. Gets this process ready for lanes, before each endpoint opens. May block. */
+    ridl_status (*prepare)(void);
 };
 
 #define TRANSPORT_DEFAULT "auto"
@@ -173,6 +189,9 @@ ridl_status transport_find(const char *name, const struct transport **transport)
 /* For a lane of copies, beside lanes of `original`. Its memory comes without waiting for any other
  * process, and from no budget. */
 const struct transport *transport_for_copies(const struct transport *original);
+
+/* RIDL_LIMIT, with a sentence that names the limit. */
+ridl_status transport_check_limits(const struct transport *transport, struct lane_limits asked);
 
 /* The one place that says which ends can be joined. Gives the transport whose reader is to be
  * opened, or RIDL_MISMATCH with a sentence that names both. */

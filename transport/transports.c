@@ -1,4 +1,5 @@
 /* The table of transports. */
+#include "transport/iceoryx_ports/ports.h"
 #include "transport/lane.h"
 #include "transport/os/error.h"
 #include "transport/ring/ring.h"
@@ -29,6 +30,12 @@ static const struct transport transports[] = {
      .open_reader = socket_open_reader,
      .settings = &only_private,
      .admit = socket_admit},
+    {.name = PORTS_NAME,
+     .family = PORTS_NAME,
+     .open_writer = ports_open_writer,
+     .open_reader = ports_open_reader,
+     .limits = &ports_limits,
+     .prepare = ports_prepare},
 };
 
 ridl_status transport_find(const char *name, const struct transport **transport)
@@ -52,6 +59,24 @@ const struct transport *transport_for_copies(const struct transport *original)
     if (!original->taps)
         transport_find("shm", &transport);
     return transport;
+}
+
+ridl_status transport_check_limits(const struct transport *transport, struct lane_limits asked)
+{
+    const struct lane_limits *most = transport->limits ? transport->limits : &asked;
+    const struct {
+        const char *what;
+        uint32_t asked, most;
+    } limits[] = {
+        {"a depth", asked.depth, most->depth},   {"a history", asked.history, most->history},
+        {"max_loans", asked.loans, most->loans}, {"max_calls", asked.calls, most->calls},
+        {"holds", asked.holds, most->holds},
+    };
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)
+        if (limits[i].asked > limits[i].most)
+            return fail(RIDL_LIMIT, "the options come to %s of %u, and the limit on '%s' is %u",
+                        limits[i].what, limits[i].asked, transport->name, limits[i].most);
+    return RIDL_OK;
 }
 
 static bool taps(const struct transport *transport, const struct transport *other)

@@ -34,6 +34,10 @@ static ridl_status configure(struct endpoint *endpoint, const void *given)
     bool has_progress = endpoint->contract->types[RIDL_ROLE_OUTPUT];
     uint32_t holds =
         options->max_calls + options->max_holds + (has_progress ? options->progress_depth : 0) + 2;
+    struct lane_limits asked = {
+        .loans = options->max_loans, .holds = holds, .calls = options->max_calls};
+    if (transport_check_limits(endpoint->transport, asked))
+        return RIDL_LIMIT;
     endpoint->writer_role = RIDL_ROLE_INPUT;
     endpoint->demands[RIDL_ROLE_RESULT] =
         (struct lane_demand){CALL_LANE_DEPTH, holds, .lossless = true};

@@ -89,8 +89,12 @@ ridl_status endpoint_make(const struct endpoint_ops *ops, const struct endpoint_
     ridl_status status = create(ops, request, &endpoint);
     if (status == RIDL_OK)
         status = ops->configure(endpoint, request->options);
+    if (status == RIDL_OK && endpoint->contract && endpoint->transport->prepare)
+        status = endpoint->transport->prepare();
     if (status == RIDL_OK)
         status = endpoint_open(endpoint);
+    if (status == RIDL_OK && endpoint->writer && endpoint->writer->ops->await_readers)
+        endpoint->writer->ops->await_readers(endpoint->writer);
     if (status != RIDL_OK) {
         ridl_close(endpoint);
         endpoint = NULL;

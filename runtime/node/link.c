@@ -224,6 +224,9 @@ static void hang_up(struct link *link)
     link->gone = true;
     io_loop_unwatch(control_loop(), &link->watch);
     drop_seats(link);
+    for (struct link_lane *lane = link->lanes; lane < link->lanes + RIDL_ROLE_COUNT; lane++)
+        if (lane->reader && lane->reader->ops->outlive)
+            lane->reader->ops->outlive(lane->reader);
     recount(link);
     if (!endpoint->provides)
         endpoint_retry_later(endpoint);

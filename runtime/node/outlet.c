@@ -37,7 +37,9 @@ ridl_status outlet_open(struct outlet *outlet, const struct endpoint *endpoint,
     if (!outlet->loans)
         return fail_errno("cannot open a lane");
     config.host = &endpoint->node->host;
+    config.domain = endpoint->node->domain.folder;
     config.channel = endpoint->channel;
+    config.broadcasts = endpoint->contract->kind == RIDL_OUTPUT_STREAM;
     const struct transport *transport = shape.transport ? shape.transport : endpoint->transport;
     return transport->open_writer(transport, &config, &outlet->writer);
 }

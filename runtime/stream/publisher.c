@@ -91,7 +91,8 @@ static ridl_status configure(struct endpoint *endpoint, const void *given)
                    option_check("max_loans", options.max_loans, OUTLET_MAX_LOANS) ||
                    option_check("max_readers", options.max_readers, LANE_MAX_READERS) ||
                    option_check("alignment", options.alignment, LARGEST_ALIGNMENT);
-    return refused ? RIDL_LIMIT : RIDL_OK;
+    struct lane_limits asked = {options.depth, options.history, .loans = options.max_loans};
+    return refused ? RIDL_LIMIT : transport_check_limits(endpoint->transport, asked);
 }
 
 static const struct endpoint_ops ops = {.name = "publisher",

@@ -52,8 +52,12 @@ static ridl_status configure(struct endpoint *endpoint, const void *given)
         return fail(RIDL_INVALID, "an observer is neither lossless nor a provider");
     if (options->max_age < 0)
         return fail(RIDL_INVALID, "the option max_age is negative");
+    /* An observer gets what depth there is. */
+    struct lane_limits asked = {.depth = options->observer ? 0 : options->depth,
+                                .holds = options->max_holds};
     if (option_check("depth", options->depth, LANE_MAX_DEPTH) ||
-        option_check("max_holds", options->max_holds, LANE_MAX_HOLDS))
+        option_check("max_holds", options->max_holds, LANE_MAX_HOLDS) ||
+        transport_check_limits(endpoint->transport, asked))
         return RIDL_LIMIT;
 
     subscriber->role = endpoint->provides ? RIDL_ROLE_INPUT : RIDL_ROLE_OUTPUT;

@@ -1,5 +1,7 @@
 #include "tests/runtime/fixture.h"
 
+#include "tests/support/roudi.h"
+
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -22,13 +24,18 @@ void fixture_open(void)
     use_transport("shm");
 }
 
-void fixture_close(void)
+static void close_nodes(void)
 {
     pid_t broker = test_domain_broker();
     if (broker > 0)
         kill(broker, SIGCONT);
     for (size_t i = 0; i < COUNT(nodes); i++)
         ridl_node_close(nodes[i]);
+}
+
+void fixture_close(void)
+{
+    close_nodes();
     children_kill();
     await_no_process();
     test_domain_close();
@@ -39,6 +46,42 @@ void use_transport(const char *name)
     if (strcmp(name, "iceoryx") == 0 || strcmp(name, "auto") == 0)
         skip_without_namespaces();
     setenv("RIDL_TRANSPORT", name, 1);
+}
+
+static void (*contained_test)(void);
+
+static void run_contained_test(void)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    contained_test();
+    close_nodes();
+}
+
+void run_on_ports(const char *pools, void (*test)(void))
+{
+    use_transport("iceoryx-ports");
+    contained_test = test;
+    run_beside_roudi(pools, run_contained_test);
+}
+
+void run_on_transport(const char *name, void (*test)(void))
+{
+    use_transport(name);
+    if (is_on_ports())
+        run_on_ports(ROOMY_POOLS, test);
+    else
+        test();
+}
+
+bool is_on_ports(void)
+{
+    const char *name = getenv("RIDL_TRANSPORT");
+    return name && strcmp(name, "iceoryx-ports") == 0;
+}
+
+uint32_t limit_of(uint32_t usual, uint32_t on_ports)
+{
+    return is_on_ports() ? on_ports : usual;
 }
 
 void use_pools(const size_t *pools)

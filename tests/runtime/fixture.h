@@ -39,8 +39,7 @@
 #define TEST_ON_TRANSPORT(suite, name, suffix, transport)                                          \
     Test(suite, name##_on_##suffix)                                                                \
     {                                                                                              \
-        use_transport(transport);                                                                  \
-        name();                                                                                    \
+        run_on_transport(transport, name);                                                         \
     }
 
 void fixture_open(void);
@@ -48,6 +47,16 @@ void fixture_close(void);
 
 /* Skips the test if this host cannot run the transport. */
 void use_transport(const char *name);
+
+/* On iceoryx-ports the test runs in a child, beside a RouDi of its own: so it uses the assertions
+ * of checks.h, not Criterion's. */
+void run_on_transport(const char *name, void (*test)(void));
+/* The same, with these pools of roudi.h; NULL: there is no RouDi. */
+void run_on_ports(const char *pools, void (*test)(void));
+
+/* For a test that goes up to a limit, which is lower on iceoryx-ports. */
+bool is_on_ports(void);
+uint32_t limit_of(uint32_t usual, uint32_t on_ports);
 
 /* The pools of a keeper that has yet to start: pairs of largest region and count, then 0. */
 void use_pools(const size_t *pools);

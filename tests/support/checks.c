@@ -32,6 +32,12 @@ void check_equal(int64_t actual, int64_t expected, const char *text, const char 
         check_fail(file, line, "%s is %" PRId64 ", not %" PRId64, text, actual, expected);
 }
 
+void check_same_text(const char *actual, const char *expected, const char *file, int line)
+{
+    if (!actual || strcmp(actual, expected) != 0)
+        check_fail(file, line, "wanted \"%s\", got \"%s\"", expected, actual ? actual : "(null)");
+}
+
 void check_contains(const char *text, const char *words, const char *file, int line)
 {
     if (!text || !strstr(text, words))

@@ -14,6 +14,7 @@
     ((condition) ? (void)0 : check_fail(__FILE__, __LINE__, "%s is false", #condition))
 #define assert_equal(actual, expected)                                                             \
     check_equal((int64_t)(actual), (int64_t)(expected), #actual, __FILE__, __LINE__)
+#define assert_same_text(actual, expected) check_same_text(actual, expected, __FILE__, __LINE__)
 #define assert_contains(text, words) check_contains(text, words, __FILE__, __LINE__)
 #define assert_status(call, status, words) check_status(call, status, words, __FILE__, __LINE__)
 #define assert_ok(call) assert_status(call, RIDL_OK, NULL)
@@ -30,6 +31,7 @@
 __attribute__((noreturn, format(printf, 3, 4))) void check_fail(const char *file, int line,
                                                                 const char *format, ...);
 void check_equal(int64_t actual, int64_t expected, const char *text, const char *file, int line);
+void check_same_text(const char *actual, const char *expected, const char *file, int line);
 void check_contains(const char *text, const char *words, const char *file, int line);
 void pause_or_fail(int64_t deadline, const char *awaited, const char *file, int line);
 

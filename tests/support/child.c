@@ -1,6 +1,6 @@
 #include "tests/support/child.h"
 
-#include <criterion/criterion.h>
+#include "tests/support/checks.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,7 +26,7 @@ static pid_t *place_of(pid_t pid)
     size_t i = 0;
     while (i < MOST_CHILDREN && living[i] != pid)
         i++;
-    cr_assert(i < MOST_CHILDREN);
+    assert_true(i < MOST_CHILDREN);
     return &living[i];
 }
 
@@ -86,18 +86,19 @@ static pid_t fork_safely(const int ends[2])
 struct child child_start(void (*run)(void *argument), void *argument)
 {
     int ends[2];
-    cr_assert(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0);
+    assert_true(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0);
     pid_t *place = place_of(0);
     pid_t pid = fork_safely(ends);
     if (pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         close(ends[0]);
         parent_socket = ends[1];
+        memset(living, 0, sizeof living);
         run(argument);
         _exit(0);
     }
     close(ends[1]);
-    cr_assert(pid > 0);
+    assert_true(pid > 0);
     *place = pid;
     return (struct child){pid, ends[0]};
 }
@@ -105,7 +106,7 @@ struct child child_start(void (*run)(void *argument), void *argument)
 int child_wait(struct child child)
 {
     int status;
-    cr_assert(waitpid(child.pid, &status, 0) == child.pid);
+    assert_true(waitpid(child.pid, &status, 0) == child.pid);
     *place_of(child.pid) = 0;
     close(child.socket);
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
@@ -114,7 +115,7 @@ int child_wait(struct child child)
 void child_kill(struct child child)
 {
     kill(child.pid, SIGKILL);
-    cr_assert(child_wait(child) == 128 + SIGKILL, "the child had already ended");
+    assert_equal(child_wait(child), 128 + SIGKILL);
 }
 
 void children_kill(void)
@@ -130,7 +131,7 @@ void child_pause(struct child child)
 {
     int status;
     kill(child.pid, SIGSTOP);
-    cr_assert(waitpid(child.pid, &status, WUNTRACED) == child.pid && WIFSTOPPED(status));
+    assert_true(waitpid(child.pid, &status, WUNTRACED) == child.pid && WIFSTOPPED(status));
 }
 
 void child_resume(struct child child)
@@ -140,14 +141,14 @@ void child_resume(struct child child)
 
 void child_tell(struct child child, uint64_t value)
 {
-    cr_assert(send(child.socket, &value, sizeof value, MSG_NOSIGNAL) == sizeof value);
+    assert_true(send(child.socket, &value, sizeof value, MSG_NOSIGNAL) == sizeof value);
 }
 
 uint64_t child_hear(struct child child)
 {
     uint64_t value;
-    cr_assert(TEMP_FAILURE_RETRY(read(child.socket, &value, sizeof value)) == sizeof value,
-              "the child ended early");
+    if (TEMP_FAILURE_RETRY(read(child.socket, &value, sizeof value)) != sizeof value)
+        check_fail(__FILE__, __LINE__, "the child ended early");
     return value;
 }
 

@@ -13,3 +13,4 @@ ridl_add_suite(keeper SOURCES iceoryx/host.c iceoryx/regions_test.c iceoryx/faul
 
 add_subdirectory(ring)
 add_subdirectory(socket)
+add_subdirectory(iceoryx_ports)

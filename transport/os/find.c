@@ -9,7 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The folder of the library or program that holds this code; empty if unknown. */
 static char home[PATH_MAX];
 
 /* At load, because a library's path may be relative to a working folder that changes later. */
@@ -22,6 +21,11 @@ __attribute__((constructor(101))) static void find_home(void)
         *strrchr(home, '/') = '\0';
     else
         home[0] = '\0';
+}
+
+const char *spawn_home(void)
+{
+    return home;
 }
 
 static bool is_program(const char *candidate, char path[PATH_MAX])

@@ -14,6 +14,9 @@ enum {
     SPAWN_PASSED_FD = 3
 };
 
+/* The folder of the library or program that holds this code; empty if unknown. */
+const char *spawn_home(void);
+
 /* Finds one of our programs from where this code was loaded, so that a build tree and an install
  * work at any prefix; failing that, on PATH. */
 ridl_status spawn_find(const char *program, char path[PATH_MAX]);

@@ -196,11 +196,7 @@ static inline bool prefetch_backlog(const struct ring_reader *reader, uint16_t s
 static inline void wake_writer(struct ring_reader *reader)
 {
     atomic_thread_fence(memory_order_seq_cst); /* R3, with W3 */
-    uint32_t sleeps = atomic_load_explicit(&reader->block->writer_sleeps, memory_order_relaxed);
-    if (UNLIKELY(sleeps != reader->woken_at)) {
-        reader->woken_at = sleeps;
-        doorbell_ring(reader->peer->doorbell);
-    }
+    doorbell_answer(&reader->block->writer_sleeps, &reader->woken_at, reader->peer->doorbell);
 }
 
 static ridl_status take(struct lane_reader *lane, uint32_t hold, unsigned spins,

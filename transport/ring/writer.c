@@ -119,11 +119,7 @@ static void wake_sleepers(struct ring_writer *writer)
     seats_refresh(writer);
     for (uint32_t i = 0; i < writer->seat_count; i++) {
         struct lane_seat *seat = writer->seats[i];
-        uint32_t sleeps = atomic_load_explicit(&seat->block->reader_sleeps, memory_order_relaxed);
-        if (sleeps != seat->woken_at) {
-            seat->woken_at = sleeps;
-            doorbell_ring(seat->peer.doorbell);
-        }
+        doorbell_answer(&seat->block->reader_sleeps, &seat->woken_at, seat->peer.doorbell);
     }
     if (UNLIKELY(writer->has_taps))
         taps_publish(writer);

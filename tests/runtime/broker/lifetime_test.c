@@ -60,13 +60,13 @@ TransportTest(lifetime, after_a_crash_links_go_on_and_channels_keep_their_names)
         order_frames(camera, round, round, round * round * 100 * KIB); /* which needs new memory */
         Viewer *late = open_viewer(NULL);
         assert_ok(ridl_wait_for_peers(late, 1, PATIENCE));
-        cr_assert_str_eq(ridl_channel(late), channel);
+        assert_same_text(ridl_channel(late), channel);
         assert_frames(viewer, 0, round, round);
         assert_equal(ridl_peer_count(viewer), 1);
     }
     end_camera(camera);
     assert_status(try_take(viewer, PATIENCE), RIDL_PEER_LOST, NULL);
-    cr_assert_str_eq(ridl_channel(open_camera(NULL)), channel);
+    assert_same_text(ridl_channel(open_camera(NULL)), channel);
 }
 
 Test(lifetime, an_owner_that_lost_its_name_between_brokers_has_it_back_when_it_is_free)

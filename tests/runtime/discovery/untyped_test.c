@@ -12,7 +12,7 @@ static void answer_one(system_map_semantic_query_server *server)
     const std_msgs_String *filter;
     system_map_semantic_query_response *response;
     assert_ok(system_map_semantic_query_take(server, PATIENCE, &call, &filter));
-    cr_assert_str_eq(ridl_string(filter, &filter->data), "cup");
+    assert_same_text(ridl_string(filter, &filter->data), "cup");
     assert_ok(system_map_semantic_query_loan_response(server, call, 4 * KIB, &response));
     robonix_msg_Object *objects = ridl_alloc(response, &response->objects, COUNT(ids));
     for (size_t i = 0; i < COUNT(ids); i++)
@@ -38,8 +38,8 @@ TransportTest(untyped, descriptors_alone_call_generated_code_and_serve_it)
     assert_equal(response->objects.count, COUNT(ids));
     const robonix_msg_Object *objects = ridl_items(response, &response->objects);
     for (size_t i = 0; i < COUNT(ids); i++) {
-        cr_assert_str_eq(ridl_string(response, &objects[i].id), ids[i]);
-        cr_assert_str_eq(ridl_string(response, &objects[i].label), "mug");
+        assert_same_text(ridl_string(response, &objects[i].id), ids[i]);
+        assert_same_text(ridl_string(response, &objects[i].label), "mug");
     }
     assert_equal(child_wait(untyped), 0);
 }

@@ -5,7 +5,7 @@ target_include_directories(test-neighbour SYSTEM PRIVATE ${ICEORYX_BINDING_C_INC
 target_link_libraries(test-neighbour PRIVATE ${ICEORYX_BINDING_C_LIBRARY})
 
 ridl_add_suite(hosts
-               SOURCES container.c limits_test.c neighbours_test.c places_test.c
+               SOURCES limits_test.c neighbours_test.c places_test.c
                LIBRARIES runtime_fixture
                DEPENDS test-neighbour)
 if(RIDL_SANITIZE)

@@ -1,5 +1,6 @@
 /* Who else is on the host: the user's own RouDi, another domain, another user. */
-#include "tests/runtime/hosts/container.h"
+#include "tests/runtime/frames.h"
+#include "tests/support/container.h"
 #include "tests/support/processes.h"
 #include "tests/support/shell.h"
 

@@ -1,5 +1,6 @@
 /* Hosts that lack something. Exhausted pools are in stream/pools_test.c. */
-#include "tests/runtime/hosts/container.h"
+#include "tests/runtime/frames.h"
+#include "tests/support/container.h"
 #include "tests/support/processes.h"
 
 #include <errno.h>

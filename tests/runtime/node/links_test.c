@@ -26,7 +26,7 @@ TransportTest(links, either_end_may_start_first)
     assert_frames(early, 0, 1, 3);
     assert_frames(late, 0, 1, 3);
     assert_contains(ridl_channel(camera), "depth");
-    cr_assert_str_eq(ridl_channel(early), ridl_channel(camera));
+    assert_same_text(ridl_channel(early), ridl_channel(camera));
 }
 
 TransportTest(links, a_waiting_consumer_gets_the_sample_of_a_provider_that_exits_at_once)

@@ -28,7 +28,7 @@ SharedRingTest(delivery, the_reader_sees_the_very_memory_that_the_writer_filled)
     struct mapped_byte mapped = mapping_of(pixels);
     assert_equal(mapped.inode, child_hear(camera));
     assert_equal(mapped.offset, child_hear(camera));
-    cr_assert_str_eq(mapped.permissions, "r--s");
+    assert_same_text(mapped.permissions, "r--s");
 
     assert_equal(pixels[VGA - 1], 1);
     child_tell(camera, 2);
@@ -36,7 +36,7 @@ SharedRingTest(delivery, the_reader_sees_the_very_memory_that_the_writer_filled)
     assert_equal(pixels[VGA - 1], 2);
 
     const char *transport = ridl_transport(viewer);
-    cr_assert_str_eq(transport, getenv("RIDL_TRANSPORT"));
+    assert_same_text(transport, getenv("RIDL_TRANSPORT"));
     /* RouDi names its segment after its group. */
     assert_contains(mapped.path, strcmp(transport, "iceoryx") == 0 ? "/dev/shm/" : "/memfd:ridl");
 }

@@ -1,5 +1,7 @@
-#include "tests/runtime/hosts/container.h"
+#include "tests/support/container.h"
 
+#include "tests/support/checks.h"
+#include "tests/support/domain.h"
 #include "tests/support/shell.h"
 
 #include <fcntl.h>
@@ -10,6 +12,10 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum {
+    KEPT_FOLDERS = 3
+};
 
 struct container {
     void (*run)(void);
@@ -31,15 +37,17 @@ static void enter_namespaces(uid_t user)
 
 static void mount_own_files(void)
 {
-    const char *kept[] = {test_domain_folder(), TEST_BINARY_DIR};
-    char sources[COUNT(kept)][32];
-    for (size_t i = 0; i < COUNT(kept); i++)
+    const char *kept[KEPT_FOLDERS] = {test_domain_folder(), TEST_SOURCE_DIR, TEST_BINARY_DIR};
+    char sources[KEPT_FOLDERS][32];
+    for (size_t i = 0; i < KEPT_FOLDERS; i++)
         snprintf(sources[i], sizeof *sources, "/proc/self/fd/%d",
                  open(kept[i], O_PATH | O_CLOEXEC));
     assert_equal(mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL), 0);
     assert_equal(mount("tmp", "/tmp", "tmpfs", 0, NULL), 0);
     assert_equal(mount("shm", "/dev/shm", "tmpfs", 0, "size=64m"), 0);
-    for (size_t i = 0; i < COUNT(kept); i++) {
+    for (size_t i = 0; i < KEPT_FOLDERS; i++) {
+        if (access(kept[i], F_OK) == 0)
+            continue;
         assert_shell(0, "mkdir -p '%s'", kept[i]);
         assert_equal(mount(sources[i], kept[i], NULL, MS_BIND | MS_REC, NULL), 0);
     }

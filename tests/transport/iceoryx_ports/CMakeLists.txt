@@ -1,0 +1,1 @@
+ridl_add_suite(iceoryx-ports SOURCES ports_test.c LIBRARIES runtime_fixture)
