@@ -15,7 +15,8 @@ add_library(ridl SHARED
             stream/publisher.c stream/subscriber.c
             call/answers.c call/client.c call/intake.c call/replies.c call/server.c call/updates.c
             call/verify.c
-            discovery/contracts.c discovery/watcher.c)
+            cdr/decode.c cdr/encode.c cdr/plan.c
+            discovery/contracts.c discovery/definitions.c discovery/loaded.c discovery/watcher.c)
 add_library(ridl::ridl ALIAS ridl)
 target_include_directories(ridl PUBLIC
                            $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

@@ -7,6 +7,9 @@ pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 
 set(RIDL_CORPUS "" CACHE PATH "Outside test data; the tests that need it are skipped without it")
 
+# It has the packages of requirements.txt. tools/dev makes it, once for all build folders.
+set(test_python ${PROJECT_SOURCE_DIR}/build/venv/bin/python)
+
 # One Criterion program, run by CTest as `name`.
 function(ridl_add_suite name)
   cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "SOURCES;LIBRARIES;DEPENDS")
@@ -16,7 +19,8 @@ function(ridl_add_suite name)
   target_link_libraries(test-${name} PRIVATE PkgConfig::criterion ${suite_LIBRARIES})
   target_compile_definitions(test-${name} PRIVATE
                              TEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                             TEST_BINARY_DIR="${PROJECT_BINARY_DIR}")
+                             TEST_BINARY_DIR="${PROJECT_BINARY_DIR}"
+                             TEST_PYTHON="${test_python}")
   if(suite_DEPENDS)
     add_dependencies(test-${name} ${suite_DEPENDS})
   endif()

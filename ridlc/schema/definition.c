@@ -11,19 +11,34 @@
 typedef struct writer {
     char *text;
     size_t length;
+    bool short_headings;
 } writer;
+
+static void put_some(writer *out, const char *text, size_t length)
+{
+    if (out->text)
+        memcpy(out->text + out->length, text, length);
+    out->length += length;
+}
 
 static void put(writer *out, const char *text)
 {
-    if (out->text)
-        stpcpy(out->text + out->length, text);
-    out->length += strlen(text);
+    put_some(out, text, strlen(text));
 }
 
-static void put_type(writer *out, const ridl_type *type)
+static void put_pieces(writer *out, const char *const *piece)
 {
-    for (const char *const *piece = type->text; piece && *piece; piece++)
+    for (; piece && *piece; piece++)
         put(out, *piece);
+}
+
+static void put_heading(writer *out, const char *name)
+{
+    const char *family = out->short_headings ? strstr(name, "/msg/") : NULL;
+    put(out, HALF_RULE HALF_RULE "\nMSG: ");
+    put_some(out, name, family ? (size_t)(family - name) : 0);
+    put(out, family ? family + strlen("/msg") : name);
+    put(out, "\n");
 }
 
 static void put_all(writer *out, const ridl_type *const *parts, size_t count,
@@ -31,30 +46,47 @@ static void put_all(writer *out, const ridl_type *const *parts, size_t count,
 {
     for (size_t i = 0; i < count; i++) {
         put(out, i ? "---\n" : "");
-        put_type(out, parts[i]);
+        put_pieces(out, parts[i]->text);
     }
     for (; *used; used++) {
-        put(out, HALF_RULE HALF_RULE "\nMSG: ");
-        put(out, (*used)->name);
-        put(out, "\n");
-        put_type(out, *used);
+        put_heading(out, (*used)->name);
+        put_pieces(out, (*used)->text);
     }
 }
 
-char *schema_definition_of_parts(const ridl_type *const *parts, size_t count)
+static char *define(const ridl_type *const *parts, size_t count, bool short_headings)
 {
     const ridl_type **used = schema_closure(parts, count);
     if (!used)
         return NULL;
-    writer out = {0};
+    writer out = {.short_headings = short_headings};
     put_all(&out, parts, count, used);
-    out = (writer){.text = calloc(out.length + 1, 1)};
+    out = (writer){calloc(out.length + 1, 1), 0, short_headings};
     put_all(&out, parts, count, used);
     free(used);
     return out.text;
 }
 
+char *schema_definition_of_parts(const ridl_type *const *parts, size_t count)
+{
+    return define(parts, count, false);
+}
+
 char *schema_definition(const ridl_type *type)
 {
-    return schema_definition_of_parts(&type, 1);
+    return define(&type, 1, false);
+}
+
+char *schema_bag_definition(const ridl_type *type)
+{
+    return define(&type, 1, true);
+}
+
+char *schema_joined(const char *const *pieces)
+{
+    writer out = {0};
+    put_pieces(&out, pieces);
+    out = (writer){.text = calloc(out.length + 1, 1)};
+    put_pieces(&out, pieces);
+    return out.text;
 }

@@ -7,6 +7,12 @@
 
 char *schema_definition(const ridl_type *type);
 
+/* With rosbag2's headings: "MSG: pkg/T" for "MSG: pkg/msg/T". */
+char *schema_bag_definition(const ridl_type *type);
+
+/* A descriptor's `text` as one string. */
+char *schema_joined(const char *const *pieces);
+
 /* Of a whole service or action, given its parts in the file's order. */
 char *schema_definition_of_parts(const ridl_type *const *parts, size_t count);
 

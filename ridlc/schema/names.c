@@ -1,5 +1,7 @@
 #include "ridlc/schema/names.h"
 
+#include "ridlc/schema/derived.h"
+
 #include <ridl/handle.h>
 
 #include <stdlib.h>
@@ -126,15 +128,13 @@ bool type_name_parse(schema_store *store, schema_place place, const char *writte
         return false;
 
     name->full = arena_printf(&store->memory, "%s/%s/%s", name->package, name->family->word, last);
-    name->unit = name->full;
-    name->is_message = false;
-    for (size_t i = 0; i < name->family->part_count; i++) {
-        const char *suffix = name->family->suffixes[i];
-        if (!name_ends_with(last, suffix))
-            continue;
-        name->is_message = true;
-        name->unit = arena_copy(&store->memory, name->full, strlen(name->full) - strlen(suffix));
-    }
+    const char *suffix = derived_suffix(name->family, last);
+    for (size_t i = 0; i < name->family->part_count; i++)
+        if (name_ends_with(last, name->family->suffixes[i]))
+            suffix = name->family->suffixes[i];
+    name->is_message = suffix != NULL;
+    name->unit =
+        arena_copy(&store->memory, name->full, strlen(name->full) - (suffix ? strlen(suffix) : 0));
     return true;
 }
 

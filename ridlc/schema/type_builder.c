@@ -1,4 +1,5 @@
 /* Joins parsed messages to the types that they use, and lays them out as a C compiler does. */
+#include "ridlc/schema/derived.h"
 #include "ridlc/schema/hash.h"
 #include "ridlc/schema/message.h"
 #include "ridlc/schema/search.h"
@@ -26,8 +27,9 @@ schema_unit *types_find(schema_store *store, schema_place place, const type_name
         unit = path ? types_add_file(store, &whole, path) : NULL;
     }
     if (unit && !unit->malformed && name->is_message && !dict_find(store->messages, name->full)) {
-        report_error(store, place, "there is no type '%s'", name->full);
-        return NULL;
+        unit = derived_add(store, name);
+        if (!unit)
+            report_error(store, place, "there is no type '%s'", name->full);
     }
     return unit;
 }

@@ -95,14 +95,24 @@ schema_unit *types_add_file(schema_store *store, const type_name *name, const ch
 
 static bool parse_heading(schema_store *store, schema_place line, type_name *name)
 {
-    static const char heading[] = "MSG: ";
-    if (strncmp(line.at, heading, strlen(heading)) != 0) {
-        report_error(store, line, "expected 'MSG: package/msg/Name' after the line of '='");
-        return false;
+    static const char *const headings[] = {"MSG: ", "SRV: ", "ACTION: "};
+    for (size_t i = 0; i < COUNT_OF(headings); i++) {
+        if (strncmp(line.at, headings[i], strlen(headings[i])) != 0)
+            continue;
+        line.at = utf8_skip_blanks(line.at + strlen(headings[i]));
+        const char *written = arena_copy(&store->memory, line.at, strcspn(line.at, " \t\n"));
+        return type_name_parse(store, line, written, NULL, name);
     }
-    line.at = utf8_skip_blanks(line.at + strlen(heading));
-    const char *written = arena_copy(&store->memory, line.at, strcspn(line.at, " \t\n"));
-    return type_name_parse(store, line, written, NULL, name);
+    report_error(store, line, "expected 'MSG: package/msg/Name' after the line of '='");
+    return false;
+}
+
+/* Under the name of one part there may stand the whole service or action. */
+static void add_section(schema_store *store, type_name name, schema_place start, const char *end)
+{
+    bool is_whole = name.family->part_count > 1 && find_rule(start.at, end, "-", 3) != end;
+    if (!is_whole || type_name_parse(store, start, name.unit, NULL, &name))
+        types_add(store, &name, start, end);
 }
 
 void types_add_definition(schema_store *store, const type_name *name, schema_source *source)
@@ -112,7 +122,9 @@ void types_add_definition(schema_store *store, const type_name *name, schema_sou
     type_name section = *name;
     for (;;) {
         const char *rule = find_rule(at.at, end, "=", SECTION_RULE_LENGTH);
-        types_add(store, &section, at, rule);
+        /* An empty message uses no other, so then the type has a heading of its own. */
+        if (at.at != source->text || rule == end || at.at + strspn(at.at, "\n") < rule)
+            add_section(store, section, at, rule);
         if (rule == end)
             return;
         at.at = next_line(rule);

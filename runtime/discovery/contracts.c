@@ -1,18 +1,11 @@
 /* Contracts loaded at run time, by the front end that ridlc uses. */
-#include "ridlc/schema/schema.h"
+#include "runtime/discovery/loaded.h"
 #include "runtime/node/endpoint.h"
-#include "transport/os/spawn.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-
-struct loaded {
-    ridl_contract contract;
-    schema_store *store;
-};
 
 /* One question to the broker. */
 struct inquiry {
@@ -100,84 +93,32 @@ static ridl_status add_live_provider(schema_store *store, ridl_node *node, const
     return status;
 }
 
-static void add_files(schema_store *store)
-{
-    schema_add_path_list(store, setting("RIDL_PATH"));
-    char program[PATH_MAX];
-    if (spawn_find("ridld", program) == RIDL_OK)
-        schema_add_catalog_beside(store, program);
-}
-
-static ridl_status fail_with_diagnostic(const schema_store *store, const char *id)
-{
-    const schema_diagnostic *fault = schema_diagnostics(store);
-    while (fault && fault->severity != SCHEMA_ERROR)
-        fault = fault->next;
-    if (!fault)
-        return fail(RIDL_SYSTEM, "there is no memory to load %s", id);
-    char place[ERROR_TEXT_SIZE] = "";
-    if (fault->file && fault->line)
-        snprintf(place, sizeof place, "%s:%u:%u: ", fault->file, fault->line, fault->column);
-    else if (fault->file)
-        snprintf(place, sizeof place, "%s: ", fault->file);
-    return fail(RIDL_INVALID, "cannot load %s: %s%s%s%s", id, place, fault->message,
-                fault->suggestion ? "; " : "", fault->suggestion ? fault->suggestion : "");
-}
-
 ridl_status ridl_contract_load(ridl_node *node, const char *id, const char *provider,
                                const ridl_contract **contract)
 {
-    if (!contract)
-        return fail_no_place("contract");
-    *contract = NULL;
-    ridl_status status = check_name("contract id", id, CONTRACT_ID_SIZE);
+    schema_store *store;
+    ridl_status status = loaded_begin_contract(id, contract, &store);
     if (status != RIDL_OK)
         return status;
-    struct loaded *loaded = malloc(sizeof *loaded);
-    schema_store *store = loaded ? schema_create(true) : NULL;
-    if (!store) {
-        free(loaded);
-        return fail(RIDL_SYSTEM, "there is no memory to load %s", id);
-    }
-
     status = node ? add_live_provider(store, node, id, provider) : RIDL_NO_PROVIDER;
-    if (status == RIDL_NO_PROVIDER)
-        add_files(store);
-    const ridl_contract *found = NULL;
-    if ((status == RIDL_OK || status == RIDL_NO_PROVIDER) &&
-        !(found = schema_find_contract(store, id)))
-        status = fail_with_diagnostic(store, id);
-    if (!found) {
+    if (status == RIDL_NO_PROVIDER) {
+        loaded_add_files(store);
+    } else if (status != RIDL_OK) {
         schema_destroy(store);
-        free(loaded);
         return status;
     }
-    *loaded = (struct loaded){*found, store};
-    *contract = &loaded->contract;
-    return RIDL_OK;
+    return loaded_contract(store, id, contract);
 }
 
 char *ridl_list_contracts(void)
 {
     schema_store *store = schema_create(true);
     if (store)
-        add_files(store);
+        loaded_add_files(store);
     const char *lines = store ? schema_list_contracts(store) : NULL;
     char *copy = lines ? strdup(lines) : NULL;
     schema_destroy(store);
     if (!copy)
         fail(RIDL_SYSTEM, "there is no memory to list the contracts");
     return copy;
-}
-
-void ridl_contract_free(const ridl_contract *contract)
-{
-    union {
-        const ridl_contract *given;
-        struct loaded *loaded;
-    } pointer = {contract};
-    if (!contract)
-        return;
-    schema_destroy(pointer.loaded->store);
-    free(pointer.loaded);
 }

@@ -87,7 +87,8 @@ ridl_status build_text(struct builder *builder, const ridl_field *field, struct 
         return RIDL_NO_ROOM;
     point_handle(builder, handle, copy, length);
     memset(copy + length * unit, 0, unit);
-    memcpy(copy, text, length * unit);
+    if (text)
+        memcpy(copy, text, length * unit);
     return RIDL_OK;
 }
 

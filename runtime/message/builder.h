@@ -72,6 +72,8 @@ struct builder *builder_of(void *message);
 /* Records the failure, so that publishing fails too, and gives the status. */
 RARE ridl_status builder_fail(struct builder *builder, ridl_status status, const ridl_field *field,
                               size_t amount);
+/* Makes publishing fail after a payload was refused. It leaves the last error as it is. */
+RARE void builder_spoil(struct builder *builder);
 /* RIDL_NO_ROOM, for `size` bytes of which `shortfall` did not fit. */
 RARE void builder_lacks_room(struct builder *builder, const ridl_field *field, size_t size,
                              size_t shortfall);
@@ -80,7 +82,7 @@ RARE void builder_lacks_room(struct builder *builder, const ridl_field *field, s
 /* Room for a sequence's items, not yet filled in. NULL after builder_fail. */
 void *build_sequence(struct builder *builder, const ridl_field *field, struct handle *handle,
                      size_t count);
-/* `length` is in characters of the field's kind. */
+/* `length` is in characters of the field's kind. With no `text` the caller fills them in. */
 ridl_status build_text(struct builder *builder, const ridl_field *field, struct handle *handle,
                        const void *text, size_t length);
 size_t text_length(ridl_item item, const void *text);

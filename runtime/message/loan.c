@@ -10,7 +10,8 @@
  * prefix from other bytes before its capacity is believed. */
 enum {
     TAG_CHECK_BITS = 24,
-    PAGE_ALIGNED_SEQUENCES = 4
+    PAGE_ALIGNED_SEQUENCES = 4,
+    SPOILED = 1 /* the amount of an invalid build, which is otherwise 0 */
 };
 
 static uint64_t check_of(const void *message, uint32_t capacity)
@@ -115,6 +116,8 @@ RARE static ridl_status explain(ridl_status status, const struct builder *builde
     if (status == RIDL_LIMIT)
         return fail(status, "a length of %zu is past the bound of '%s' in %s", amount, field->name,
                     type);
+    if (amount == SPOILED)
+        return fail(status, "a payload could not be decoded into this %s", type);
     return fail(status, "a call that built this %s was given %s", type,
                 field ? "a handle from another message" : "something that is no such part of it");
 }
@@ -129,6 +132,13 @@ ridl_status builder_fail(struct builder *builder, ridl_status status, const ridl
         builder->failed_amount = (uint32_t)MIN(amount, UINT32_MAX);
     }
     return explain(status, builder, field, amount);
+}
+
+void builder_spoil(struct builder *builder)
+{
+    builder->failure = RIDL_INVALID;
+    builder->failed_field = NULL;
+    builder->failed_amount = SPOILED;
 }
 
 void builder_lacks_room(struct builder *builder, const ridl_field *field, size_t size,

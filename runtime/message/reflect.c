@@ -1,4 +1,3 @@
-#include "ridlc/schema/definition.h"
 #include "ridlc/schema/store.h"
 #include "transport/os/error.h"
 
@@ -57,12 +56,4 @@ const char *ridl_likelier_name(const char *typed, const char *best, const char *
         spelling_consider(&guess, best);
     spelling_consider(&guess, name);
     return guess.best;
-}
-
-char *ridl_type_definition(const ridl_type *type)
-{
-    char *definition = type ? schema_definition(type) : NULL;
-    if (!definition)
-        fail(RIDL_SYSTEM, type ? "there is no memory for a definition" : "the type is NULL");
-    return definition;
 }

@@ -23,9 +23,6 @@ RIDL_API const ridl_annotation *ridl_find_annotation(const ridl_contract *contra
  * `best` may be NULL, so a list is searched with `best = ridl_likelier_name(typed, best, each)`. */
 RIDL_API const char *ridl_likelier_name(const char *typed, const char *best, const char *name);
 
-/* The complete ros2msg definition. The caller frees it with free. NULL if there is no memory. */
-RIDL_API char *ridl_type_definition(const ridl_type *type);
-
 #ifdef __cplusplus
 }
 #endif

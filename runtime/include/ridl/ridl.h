@@ -2,8 +2,10 @@
 #ifndef RIDL_RIDL_H
 #define RIDL_RIDL_H
 
+#include <ridl/cdr.h>
 #include <ridl/client.h>
 #include <ridl/clock.h>
+#include <ridl/definition.h>
 #include <ridl/descriptor.h>
 #include <ridl/discovery.h>
 #include <ridl/endpoint.h>
