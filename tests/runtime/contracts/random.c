@@ -50,6 +50,8 @@ static void walk_number(struct walk *walk, const ridl_field *field, size_t place
 {
     for (size_t i = place; i < place + field->item_size; i++) {
         char byte = (char)roll(walk, field->item == RIDL_ITEM_BOOL ? 1 : UINT8_MAX);
+        if (field->item == RIDL_ITEM_FLOAT32 && i == place + 2)
+            byte |= 0x40; /* no signalling NaN, which Python would quieten */
         if (walk->filled)
             walk->filled[i] = byte;
         if (walk->checked)
