@@ -25,6 +25,16 @@ void tool_fixture_open(void)
     assert_equal(chdir(test_domain_folder()), 0);
 }
 
+void use_decimal_comma(void)
+{
+    /* localedef warns of the categories that are left out. */
+    assert_shell(0, "printf 'LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\n"
+                    "END LC_NUMERIC\n' | localedef --force ./comma; test -f comma/LC_NUMERIC");
+    setenv("LOCPATH", test_domain_folder(), 1);
+    unsetenv("LC_ALL");
+    setenv("LC_NUMERIC", "comma", 1);
+}
+
 static void launch(void *argument)
 {
     const struct launch *how = argument;

@@ -10,6 +10,9 @@
 
 void tool_fixture_open(void);
 
+/* Puts a locale that writes 1,5 in the environment. */
+void use_decimal_comma(void);
+
 /* One command that runs beside the test. It may have redirections, but is no pipeline. */
 struct tool {
     struct child child;

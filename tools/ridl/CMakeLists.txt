@@ -4,6 +4,5 @@ add_executable(ridl_command
                describe.c
                )
 set_target_properties(ridl_command PROPERTIES OUTPUT_NAME ridl)
-find_library(UNISTRING_LIBRARY unistring REQUIRED)
-target_link_libraries(ridl_command PRIVATE ridl::ridl ${UNISTRING_LIBRARY} m)
+target_link_libraries(ridl_command PRIVATE ridl_text m)
 install(TARGETS ridl_command)

@@ -1,5 +1,7 @@
 #include "tools/ridl/console.h"
 
+#include "tools/text/text.h"
+
 #include <ridl/node.h>
 
 #include <errno.h>
@@ -9,19 +11,11 @@
 #include <string.h>
 #include <sys/param.h>
 #include <time.h>
-#include <unictype.h>
 #include <unistd.h>
 #include <unistr.h>
 
 static atomic_bool stop_asked, pipe_closed;
 static _Atomic int64_t first_interrupt;
-
-static bool is_safe(ucs4_t code)
-{
-    return code == '\n' || code == '\t' ||
-           !uc_is_general_category_withtable(code, UC_CATEGORY_MASK_Cc | UC_CATEGORY_MASK_Cf |
-                                                       UC_CATEGORY_MASK_Zl | UC_CATEGORY_MASK_Zp);
-}
 
 __attribute__((format(printf, 2, 0))) static void vprint_safely(FILE *stream, const char *format,
                                                                 va_list arguments)
@@ -33,7 +27,7 @@ __attribute__((format(printf, 2, 0))) static void vprint_safely(FILE *stream, co
     while (at < end) {
         ucs4_t code;
         int size = u8_mbtoucr(&code, at, (size_t)(end - at));
-        if (size > 0 && is_safe(code)) {
+        if (size > 0 && (code == '\n' || code == '\t' || text_is_visible(code))) {
             at += size;
             continue;
         }
