@@ -14,8 +14,8 @@ target_link_libraries(ridl_uring PUBLIC ridl_os PRIVATE PkgConfig::liburing)
 
 add_library(ridl_transport STATIC
             region.c transports.c shm/source.c iceoryx/source.c
-            ring/mapping.c ring/memory.c ring/reader.c ring/reclaim.c ring/seats.c ring/slabs.c
-            ring/tap.c ring/writer.c)
+            ring/growth.c ring/mapping.c ring/memory.c ring/reader.c ring/reclaim.c ring/seats.c
+            ring/slabs.c ring/tap.c ring/writer.c)
 target_link_libraries(ridl_transport PUBLIC ridl_os)
 
 add_subdirectory(iceoryx)

@@ -69,8 +69,11 @@ struct lane_config {
     uint32_t history;
     uint32_t max_loans;
     uint32_t max_readers;
-    size_t max_size;   /* if not 0, memory for such samples is made ready at once */
-    bool fixed;        /* with max_size: all the memory there will ever be */
+    size_t max_size; /* if not 0, memory for such samples is made ready at once */
+    bool fixed;      /* with max_size: all the memory there will ever be */
+    /* Samples may be large, so it readies memory ahead of need, on a thread that close waits for.
+     */
+    bool bulky;
     bool needs_reader; /* with no lossless reader that still reads, there is no room */
     bool sleeps;       /* 0: the writer only ever spins for a lossless reader */
 };

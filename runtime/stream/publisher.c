@@ -21,6 +21,16 @@ struct ridl_publisher {
     struct sealed sending;
 };
 
+static bool has_unbounded_sequence(const ridl_type *type)
+{
+    for (const ridl_field *field = type->fields; field < type->fields + type->field_count; field++)
+        if ((field->shape == RIDL_SHAPE_SEQUENCE && !field->length) ||
+            (field->type && field->type->flags & RIDL_TYPE_HAS_HANDLES &&
+             has_unbounded_sequence(field->type)))
+            return true;
+    return false;
+}
+
 static ridl_status prepare(struct endpoint *endpoint)
 {
     ridl_publisher *publisher = (ridl_publisher *)endpoint;
@@ -33,6 +43,8 @@ static ridl_status prepare(struct endpoint *endpoint)
         .max_readers = options->max_readers,
         .max_size = options->max_size,
         .fixed = publisher->is_fixed,
+        .bulky = !options->max_size &&
+                 has_unbounded_sequence(endpoint->contract->types[endpoint->writer_role]),
         .needs_reader = !endpoint->provides,
         .sleeps = options->timeout > 0 && endpoint->waiter.mode != RIDL_WAIT_SPIN,
     };

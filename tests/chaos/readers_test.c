@@ -19,7 +19,7 @@ Scenario(reader_kills)
     }
     actor_start(&publisher);
     start_holding(&victim);
-    actor_await(&victim, scaled(10, 1000));
+    actor_await(&victim, scaled(64, 1000)); /* past the publisher's growth */
     pid_t broker = test_domain_broker();
     const pid_t survivors[] = {
         publisher.child.pid,  others[0].child.pid, others[1].child.pid, others[2].child.pid, broker,

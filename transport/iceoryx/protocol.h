@@ -17,7 +17,8 @@ enum {
 
 struct keeper_request {
     uint64_t length;
-    uint32_t version;
+    uint16_t version;
+    uint16_t is_snug; /* no chunk over a quarter larger than the length will do */
     char channel[KEEPER_CHANNEL_MAX + 4];
 };
 

@@ -87,11 +87,12 @@ static ridl_status ask(struct transport_host *host, const struct keeper_request 
     return status;
 }
 
-ridl_status iceoryx_region(struct transport_host *host, const char *channel, uint64_t length,
-                           struct region *region)
+static ridl_status borrow(struct transport_host *host, const char *channel, uint64_t length,
+                          bool is_snug, struct region *region)
 {
     *region = (struct region){.fd = -1, .lease = -1, .length = length};
-    struct keeper_request request = {.length = length, .version = KEEPER_VERSION};
+    struct keeper_request request = {
+        .length = length, .version = KEEPER_VERSION, .is_snug = is_snug};
     size_t channel_length = strlen(channel);
     if (channel_length > KEEPER_CHANNEL_MAX)
         return fail(RIDL_INVALID, "a channel's name has at most %d characters", KEEPER_CHANNEL_MAX);
@@ -104,4 +105,16 @@ ridl_status iceoryx_region(struct transport_host *host, const char *channel, uin
         return fail(RIDL_UNAVAILABLE,
                     KEEPER_PROGRAM " is not installed beside ridld, cannot start, or keeps dying");
     return status;
+}
+
+ridl_status iceoryx_region(struct transport_host *host, const char *channel, uint64_t length,
+                           struct region *region)
+{
+    return borrow(host, channel, length, false, region);
+}
+
+ridl_status iceoryx_snug_region(struct transport_host *host, const char *channel, uint64_t length,
+                                struct region *region)
+{
+    return borrow(host, channel, length, true, region);
 }

@@ -118,6 +118,7 @@ enum ring_note_kind {
     RING_NOTE_OFFER = 1, /* the ring, with descriptors: the region, its lease if any, the block */
     RING_NOTE_SLAB,      /* what is now at an index, with the region and its lease if any */
     RING_NOTE_RESEND,    /* from a reader that lacks a slab: its socket had been full */
+    RING_NOTE_DIVISION,  /* the slots and the new id of a slab that had none */
 };
 
 struct ring_note {
@@ -132,8 +133,8 @@ struct ring_note {
     uint16_t index; /* id % RING_MAX_SLABS */
     uint16_t id;    /* RING_NO_SLAB: the one at this index is gone */
     uint32_t slot_size;
-    uint32_t slot_count;
-    uint32_t depth; /* for its samples, unless the reader has its own */
+    uint32_t slot_count; /* 0: it is blank */
+    uint32_t depth;      /* for its samples, unless the reader has its own */
 };
 
 _Static_assert(sizeof(struct ring_shared) == 256 && sizeof(struct ring_block) == 384 &&

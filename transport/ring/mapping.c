@@ -46,35 +46,51 @@ ridl_status mapping_accept_offer(struct ring_reader *reader, const struct lane_n
     return RIDL_OK;
 }
 
-ridl_status mapping_receive(struct lane_reader *lane, const struct lane_note *note,
-                            struct packet_fds *fds)
+static ridl_status replace_memory(struct ring_reader *reader, struct mapped_slab *slab,
+                                  const struct ring_note *body, struct packet_fds *fds)
 {
-    struct ring_reader *reader = (struct ring_reader *)lane;
-    struct ring_note body;
-    ridl_status status = read_body(note, RING_NOTE_SLAB, &body);
-    if (status != RIDL_OK)
-        return status;
-    bool fits = body.index == body.id % RING_MAX_SLABS && body.slot_size % RING_APART == 0 &&
-                body.slot_size > 0 && (uint64_t)body.slot_size * body.slot_count <= body.length &&
-                body.depth > 0 && body.depth < reader->capacity;
-    if (body.index >= RING_MAX_SLABS || (body.id != RING_NO_SLAB && !fits))
-        return fail(RIDL_INVALID, "the writer's slab does not fit its memory");
-
-    atomic_store_explicit(&reader->resend_asked, false, memory_order_relaxed);
-    struct mapped_slab *slab = &reader->slabs[body.index];
     atomic_store_explicit(&slab->id, RING_NO_SLAB, memory_order_relaxed);
     /* The writer returns a slab only after it has seen the cursor pass it. This acquires the same
      * move_cursor within this process, and with it the user thread's last look at the slab. */
     atomic_load_explicit(&reader->block->cursor, memory_order_acquire);
-    lane->shared_bytes -= slab->memory.start ? slab->memory.region.length : 0;
+    reader->lane.shared_bytes -= slab->memory.start ? slab->memory.region.length : 0;
     ring_memory_close(&slab->memory);
-    if (body.id == RING_NO_SLAB)
+    if (body->id == RING_NO_SLAB)
         return RIDL_OK;
+    ridl_status status = ring_memory_accept(body, fds, reader->sources, &slab->memory);
+    reader->lane.shared_bytes += status == RIDL_OK ? body->length : 0;
+    return status;
+}
 
-    status = ring_memory_accept(&body, fds, reader->sources, &slab->memory);
+static bool slots_fit(const struct ring_reader *reader, const struct mapped_slab *slab,
+                      const struct ring_note *body)
+{
+    return slab->memory.start && slab->id == RING_NO_SLAB &&
+           body->index == body->id % RING_MAX_SLABS && body->slot_size % RING_APART == 0 &&
+           body->slot_size > 0 &&
+           (uint64_t)body->slot_size * body->slot_count <= slab->memory.region.length &&
+           body->depth > 0 && body->depth < reader->capacity;
+}
+
+ridl_status mapping_receive(struct lane_reader *lane, const struct lane_note *note,
+                            struct packet_fds *fds)
+{
+    struct ring_reader *reader = (struct ring_reader *)lane;
+    bool is_mapped = note->kind == RING_NOTE_DIVISION;
+    struct ring_note body;
+    ridl_status status = read_body(note, is_mapped ? RING_NOTE_DIVISION : RING_NOTE_SLAB, &body);
     if (status != RIDL_OK)
         return status;
-    lane->shared_bytes += body.length;
+    if (body.index >= RING_MAX_SLABS)
+        return fail(RIDL_INVALID, "the writer has too many slabs");
+
+    atomic_store_explicit(&reader->resend_asked, false, memory_order_relaxed);
+    struct mapped_slab *slab = &reader->slabs[body.index];
+    status = is_mapped ? RIDL_OK : replace_memory(reader, slab, &body, fds);
+    if (status != RIDL_OK || body.id == RING_NO_SLAB || body.slot_count == 0)
+        return status;
+    if (!slots_fit(reader, slab, &body))
+        return fail(RIDL_INVALID, "the writer's slab does not fit its memory");
     slab->slot_size = body.slot_size;
     slab->slot_count = body.slot_count;
     slab->depth = body.depth;

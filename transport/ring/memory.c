@@ -32,16 +32,26 @@ static ridl_status map_private(const struct region *region, void **memory)
 
 static const struct {
     const char *name;
-    region_source *create;
+    region_source *create, *create_snug;
 } sources_table[RING_SOURCE_COUNT] = {
-    [RING_ICEORYX] = {"iceoryx", iceoryx_region},
-    [RING_SHM] = {"shm", shm_region},
-    [RING_PRIVATE] = {"socket", private_region},
+    [RING_ICEORYX] = {"iceoryx", iceoryx_region, iceoryx_snug_region},
+    [RING_SHM] = {"shm", shm_region, shm_region},
+    [RING_PRIVATE] = {"socket", private_region, private_region},
 };
 
 const char *ring_source_name(enum ring_source source)
 {
     return sources_table[source].name;
+}
+
+static ridl_status map_new(struct ring_memory *memory, enum ring_source source)
+{
+    memory->source = source;
+    ridl_status status = source == RING_PRIVATE ? map_private(&memory->region, &memory->start)
+                                                : region_map(&memory->region, true, &memory->start);
+    if (status != RIDL_OK)
+        region_close(&memory->region);
+    return status;
 }
 
 static ridl_status create_from(struct ring_supply *supply, enum ring_source source, size_t unit,
@@ -58,18 +68,19 @@ static ridl_status create_from(struct ring_supply *supply, enum ring_source sour
     }
     if (status == RIDL_UNAVAILABLE)
         supply->shunned_until[source] = deadline_after(SHUN_TIME);
-    if (status != RIDL_OK)
-        return status;
+    if (status == RIDL_OK)
+        status = map_new(memory, source);
+    if (status == RIDL_OK)
+        *count = units;
+    return status;
+}
 
-    status = source == RING_PRIVATE ? map_private(&memory->region, &memory->start)
-                                    : region_map(&memory->region, true, &memory->start);
-    if (status != RIDL_OK) {
-        region_close(&memory->region);
-        return status;
-    }
-    memory->source = source;
-    *count = units;
-    return RIDL_OK;
+ridl_status ring_memory_create_spare(const struct ring_supply *supply, enum ring_source source,
+                                     size_t length, struct ring_memory *memory)
+{
+    ridl_status status =
+        sources_table[source].create_snug(supply->host, supply->channel, length, &memory->region);
+    return status == RIDL_OK ? map_new(memory, source) : status;
 }
 
 ridl_status ring_memory_create(struct ring_supply *supply, size_t unit, uint32_t *count,

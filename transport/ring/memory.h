@@ -25,6 +25,10 @@ const char *ring_source_name(enum ring_source source);
 ridl_status ring_memory_create(struct ring_supply *supply, size_t unit, uint32_t *count,
                                uint32_t fewest, struct ring_memory *memory);
 
+/* Only if that source has a piece of about this length. */
+ridl_status ring_memory_create_spare(const struct ring_supply *supply, enum ring_source source,
+                                     size_t length, struct ring_memory *memory);
+
 /* Sends `body`, filled in with where `memory` lies if that is not NULL. `last_fd` may be -1. */
 ridl_status ring_note_send(const struct lane_peer *peer, enum ring_note_kind kind,
                            struct ring_note body, const struct ring_memory *memory, int last_fd);

@@ -26,6 +26,8 @@ static void announce(const struct ring_writer *writer, struct lane_seat *seat)
     const struct slab *by_index[RING_MAX_SLABS] = {0};
     for (const struct slab *slab = writer->slabs; slab; slab = slab->next)
         by_index[slab->id % RING_MAX_SLABS] = slab;
+    if (writer->coming)
+        by_index[writer->coming->id % RING_MAX_SLABS] = writer->coming;
 
     for (uint32_t index = 0; index < RING_MAX_SLABS; index++) {
         const struct slab *slab = by_index[index];
@@ -37,8 +39,9 @@ static void announce(const struct ring_writer *writer, struct lane_seat *seat)
             body.slot_count = slab->slot_count;
             body.depth = slab->depth;
         }
-        if (ring_note_send(&seat->peer, RING_NOTE_SLAB, body, slab ? &slab->memory : NULL, -1) !=
-            RIDL_OK)
+        bool is_mapped = slab && slab->blank_id && seat->announced[index] == slab->blank_id;
+        if (ring_note_send(&seat->peer, is_mapped ? RING_NOTE_DIVISION : RING_NOTE_SLAB, body,
+                           slab && !is_mapped ? &slab->memory : NULL, -1) != RIDL_OK)
             return;
         seat->announced[index] = body.id;
     }

@@ -21,10 +21,8 @@ enum {
     LEAST_EAGER = 3,
     READERS_BUDGET = 1 << 30, /* the most that one reader's depth may take */
     OBSERVERS_BUDGET = 32 << 20,
-    LARGEST_SLAB = 16 << 20, /* unless one slot is larger */
     /* Without it, a frame's hand-off between distant cores measures up to a tenth slower. */
     LARGE_SLOT_GAP = 256,
-    SMALLEST_SLAB = 32 << 10,
     /* Past this a doubled slot wastes too much, and may fit no pool. */
     LARGEST_DOUBLED_SLOT = 8 << 20,
     STARVED_SAMPLES = 64,
@@ -33,11 +31,6 @@ enum {
 };
 
 #define RETURN_PAUSE RIDL_MS(5)
-
-static uint32_t slots_in(uint32_t budget, uint32_t slot_size, uint32_t least, uint32_t most)
-{
-    return MIN(MAX(budget / MAX(slot_size, 1), least), most);
-}
 
 static uint32_t spares_of(const struct size_class *class)
 {
@@ -71,76 +64,6 @@ static bool is_oversized(const struct ring_writer *writer, const struct size_cla
     return class->slot_count > 2 * most_needed && !writer->config.max_size;
 }
 
-static void join_circle(struct size_class *class, struct slab *slab, struct slab *others)
-{
-    struct slot *first = &slab->slots[0], *last = &slab->slots[slab->slot_count - 1];
-    last->following = first;
-    for (; others; others = others->next) {
-        if (others->class == class && !others->stale) {
-            struct slot *end = &others->slots[others->slot_count - 1];
-            last->following = end->following;
-            end->following = first;
-            break;
-        }
-    }
-    class->slot_count += slab->slot_count;
-    class->free_count += slab->slot_count;
-    if (!class->next_free)
-        class->next_free = first;
-}
-
-static ridl_status choose_id(struct ring_writer *writer, uint16_t *id)
-{
-    bool taken[RING_MAX_SLABS] = {0};
-    for (const struct slab *slab = writer->slabs; slab; slab = slab->next)
-        taken[slab->id % RING_MAX_SLABS] = true;
-    for (int tries = 0; tries <= RING_MAX_SLABS; tries++) {
-        *id = ++writer->last_slab_id;
-        if (*id != RING_NO_SLAB && !taken[*id % RING_MAX_SLABS])
-            return RIDL_OK;
-    }
-    return fail(RIDL_LIMIT, "a lane cannot have more than %d slabs", RING_MAX_SLABS);
-}
-
-static ridl_status add_slab(struct ring_writer *writer, struct size_class *class, uint32_t wanted)
-{
-    uint32_t size = class->slot_size;
-    uint32_t count = slots_in(LARGEST_SLAB, size, 1, MIN(wanted, RING_MAX_SLAB_SLOTS));
-    struct slab *slab = calloc(1, sizeof *slab + count * sizeof *slab->slots);
-    if (!slab)
-        return fail_errno("cannot make a slab");
-    ridl_status status = choose_id(writer, &slab->id);
-    if (status == RIDL_OK)
-        status = ring_memory_create(&writer->supply, size, &count,
-                                    slots_in(SMALLEST_SLAB, size, 1, count), &slab->memory);
-    if (status != RIDL_OK) {
-        free(slab);
-        return status;
-    }
-
-    slab->class = class;
-    slab->slot_size = size;
-    slab->slot_count = count;
-    slab->depth = class->depth;
-    slab->first_guessed = writer->head;
-    for (uint32_t i = 0; i < count; i++)
-        slab->slots[i] = (struct slot){
-            .shared = (void *)((char *)slab->memory.start + (size_t)i * size),
-            .slab = slab,
-            .following = &slab->slots[i + 1],
-            .place = ring_place(slab->id, i),
-            .free = true,
-        };
-    join_circle(class, slab, writer->slabs);
-    writer->lane.source = ring_source_name(slab->memory.source);
-
-    pthread_mutex_lock(&writer->lock);
-    LL_PREPEND(writer->slabs, slab);
-    seats_announce(writer);
-    pthread_mutex_unlock(&writer->lock);
-    return RIDL_OK;
-}
-
 void slabs_return(struct ring_writer *writer, struct slab *slab)
 {
     pthread_mutex_lock(&writer->lock);
@@ -155,6 +78,8 @@ static void give_up(struct ring_writer *writer, struct size_class *class)
 {
     for (struct slab *slab = writer->slabs; slab; slab = slab->next)
         slab->stale |= slab->class == class;
+    if (writer->ordered)
+        writer->ordered->stale |= writer->ordered->class == class;
     class->next_free = NULL;
     class->slot_size = class->slot_count = class->free_count = 0;
     class->starved_until = class->publish_limit = 0;
@@ -215,7 +140,12 @@ static bool tidy(struct ring_writer *writer, const struct size_class *class)
     return return_drained_slabs(writer);
 }
 
-void slabs_replenish(struct ring_writer *writer, struct size_class *class)
+static void starve(const struct ring_writer *writer, struct size_class *class)
+{
+    class->starved_until = writer->head + STARVED_SAMPLES;
+}
+
+static void replenish(struct ring_writer *writer, struct size_class *class)
 {
     if (!class->slot_size ||
         (class->slot_count < slots_wanted(class) && !is_starved(writer, class)))
@@ -226,6 +156,18 @@ void slabs_replenish(struct ring_writer *writer, struct size_class *class)
     tidy(writer, class);
 }
 
+void slabs_prepare(struct ring_writer *writer, struct size_class *class)
+{
+    if (!growth_collect(writer, false))
+        starve(writer, class);
+    replenish(writer, class);
+    uint32_t wanted = slots_wanted(class);
+    if (writer->config.bulky && !writer->ordered && class->slot_size && class->free_count < 2 &&
+        class->slot_count < wanted && !is_starved(writer, class) &&
+        !growth_order(writer, class, wanted - class->slot_count))
+        starve(writer, class);
+}
+
 static ridl_status grow(struct ring_writer *writer, struct size_class *class)
 {
     if (writer->config.fixed)
@@ -233,9 +175,9 @@ static ridl_status grow(struct ring_writer *writer, struct size_class *class)
     uint32_t wanted = slots_wanted(class);
     /* Past what is wanted, grow by half, so that a deep queue takes few slabs. */
     uint32_t more = class->slot_count < wanted ? wanted - class->slot_count : class->slot_count / 2;
-    ridl_status status = add_slab(writer, class, more);
+    ridl_status status = growth_add_slab(writer, class, more);
     if (status != RIDL_OK)
-        class->starved_until = writer->head + STARVED_SAMPLES;
+        starve(writer, class);
     return status;
 }
 
@@ -273,11 +215,12 @@ static ridl_status grow_at_others_cost(struct ring_writer *writer, struct size_c
 ridl_status slabs_provide(struct ring_writer *writer, struct size_class *class, size_t size,
                           struct slot **slot)
 {
+    growth_collect(writer, true);
     if (size > class->slot_size) {
         resize(writer, class, size);
         tidy(writer, class);
     } else {
-        slabs_replenish(writer, class);
+        replenish(writer, class);
     }
     if (!class->slot_size)
         resize(writer, class, size);
@@ -305,6 +248,6 @@ ridl_status slabs_reserve(struct ring_writer *writer, struct size_class *class, 
         wanted += config->max_loans + config->max_readers * (LANE_DEFAULT_HOLDS + 1);
     ridl_status status = RIDL_OK;
     while (status == RIDL_OK && class->slot_count < wanted)
-        status = add_slab(writer, class, wanted - class->slot_count);
+        status = growth_add_slab(writer, class, wanted - class->slot_count);
     return status;
 }

@@ -176,7 +176,7 @@ static ridl_status publish(struct lane_writer *lane, void *token, size_t size)
     wake_sleepers(writer);
     /* Now, rather than in the next loan, so that no sample waits for it. */
     if (UNLIKELY(class->free_count < 2))
-        slabs_replenish(writer, class);
+        slabs_prepare(writer, class);
     prefetch_next_slots(class, size);
     prefetch_for_writing(
         &ring->descriptors[(sequence + PREFETCH_DESCRIPTORS) & (writer->capacity - 1)]);
@@ -200,6 +200,7 @@ static void arm(struct lane_writer *lane)
 static void close_writer(struct lane_writer *lane)
 {
     struct ring_writer *writer = (struct ring_writer *)lane;
+    growth_close(writer);
     seats_adopt(writer);
     while (writer->slabs)
         slabs_return(writer, writer->slabs);
@@ -264,6 +265,8 @@ ridl_status ring_open_writer(const struct transport *transport, const struct lan
         close_writer(&writer->lane);
         return status;
     }
+    if (config->bulky)
+        growth_make_blank(writer);
     *result = &writer->lane;
     return RIDL_OK;
 }

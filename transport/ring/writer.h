@@ -2,7 +2,8 @@
  *   writer.c   loan, publish, and the lane's life
  *   seats.c    its readers, which the control thread adds and drops
  *   tap.c      those of them that are in this process
- *   slabs.c    where slots come from
+ *   slabs.c    how many slots it has, and of what size
+ *   growth.c   where their slabs come from
  *   reclaim.c  when slots and slabs are free again */
 #ifndef RIDL_TRANSPORT_RING_WRITER_H
 #define RIDL_TRANSPORT_RING_WRITER_H
@@ -41,7 +42,8 @@ struct slab {
     uint32_t slot_size, slot_count, depth;
     uint32_t busy; /* slots that are not free */
     uint16_t id;
-    bool stale; /* lends no more, and is returned once it has drained */
+    uint16_t blank_id; /* its id while it was blank, or RING_NO_SLAB */
+    bool stale;        /* lends no more, and is returned once it has drained */
     /* A reader whose cursor is in this range may be polling one of its slots. */
     uint64_t first_guessed, last_guessed;
     struct slot slots[];
@@ -89,6 +91,9 @@ struct ring_writer {
     struct lane_config config;
     struct ring_supply supply;
     uint16_t last_slab_id;
+    struct slab
+        *ordered; /* until `grower` is joined, that has its memory, its count and `supply` */
+    pthread_t grower;
     struct lane_seat *seats[LANE_MAX_READERS];
 
     /* Changed under `lock`. The user thread alone changes `slabs`, so it reads them freely. */
@@ -97,6 +102,7 @@ struct ring_writer {
     struct lane_seat *admitted;
     struct lane_seat *departed;
     struct slab *slabs;
+    struct slab *coming; /* announced, and not yet in use: the blank one, or the ordered */
     struct ring_memory ring_memory;
 };
 
@@ -130,9 +136,23 @@ ridl_status slabs_provide(struct ring_writer *writer, struct size_class *class, 
 ridl_status slabs_reserve(struct ring_writer *writer, struct size_class *class, size_t size);
 /* The depth of a reader that asks for `demand`, or with 0 for none, where the usual is `depth`. */
 uint32_t slabs_depth_granted(uint32_t slot_size, uint32_t depth, uint32_t demand);
-/* Frees slots ahead of need, if the class has all that it should. */
-void slabs_replenish(struct ring_writer *writer, struct size_class *class);
+/* Frees or orders slots ahead of need. Never waits. */
+void slabs_prepare(struct ring_writer *writer, struct size_class *class);
 void slabs_return(struct ring_writer *writer, struct slab *slab);
+
+/* As many as fit the budget, within the bounds. */
+static inline uint32_t slots_in(uint32_t budget, uint32_t slot_size, uint32_t least, uint32_t most)
+{
+    return MIN(MAX(budget / MAX(slot_size, 1), least), most);
+}
+
+/* growth.c. A slab has up to `wanted` slots. Adding or ordering one needs none to be on order. */
+void growth_make_blank(struct ring_writer *writer);
+ridl_status growth_add_slab(struct ring_writer *writer, struct size_class *class, uint32_t wanted);
+bool growth_order(struct ring_writer *writer, struct size_class *class, uint32_t wanted);
+/* Puts an ordered slab to use, once it is made. False if it could not be. */
+bool growth_collect(struct ring_writer *writer, bool waits);
+void growth_close(struct ring_writer *writer);
 
 /* reclaim.c */
 /* Retires what no reader is owed, and the oldest samples past `keep` of this class. Then frees

@@ -34,7 +34,7 @@ Test(memory, an_idle_reader_keeps_little_of_past_providers_and_counts_what_it_dr
     ridl_node *node = open_node("camera");
     for (uint32_t run = 1; run <= 24; run++) {
         Camera *camera = provide_frames(node, NULL);
-        send_frames(camera, run, run, VGA);
+        send_frames(camera, run, run, 2 * VGA);
         assert_ok(ridl_wait_for_peers(viewer, 1, PATIENCE));
         ridl_close(camera);
         assert_eventually(ridl_peer_count(viewer) == 0);
@@ -43,4 +43,20 @@ Test(memory, an_idle_reader_keeps_little_of_past_providers_and_counts_what_it_dr
     const Frame *first = hold_frame(viewer);
     assert_true(frame_number(first) > 1);
     assert_equal(ridl_info(viewer, first).lost, frame_number(first) - 1);
+}
+
+SharedRingTest(memory, the_first_frame_finds_its_memory_mapped_at_both_ends_and_so_does_the_second)
+{
+    Camera *camera = open_camera(NULL);
+    Viewer *viewer = open_viewer(NULL);
+    assert_eventually(mapped_size("r--s") > VGA);
+    size_t written = mapped_size("rw-s");
+    Frame *frame;
+    assert_ok(prm_camera_depth_loan(camera, VGA, &frame));
+    assert_equal(mapped_size("rw-s"), written);
+    fill_frame(frame, 1, VGA);
+    assert_ok(prm_camera_depth_publish(camera, frame));
+    assert_eventually(mapped_size("r--s") > 8 * VGA);
+    send_frames(camera, 2, 8, VGA);
+    assert_frames(viewer, 0, 1, 8);
 }

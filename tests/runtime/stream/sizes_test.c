@@ -50,13 +50,12 @@ SharedRingTest(sizes, drained_slabs_are_returned_by_both_ends)
 {
     Camera *camera = open_camera(NULL);
     Viewer *viewer = open_viewer(NULL);
-    size_t before = mapped_size("rw-s");
     for (uint32_t number = 1; number <= 5000; number++) {
         assert_ok(try_send(camera, number, number <= 4 ? number * MIB : SMALL));
         assert_frames(viewer, 0, number, number);
         assert_true(number != 4 || mapped_size("r--s") > 4 * MIB);
     }
-    assert_true(mapped_size("rw-s") - before < 4 * MIB);
+    assert_true(mapped_size("rw-s") < 4 * MIB);
     assert_eventually(mapped_size("r--s") < 4 * MIB);
 }
 

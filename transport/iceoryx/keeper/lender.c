@@ -55,7 +55,8 @@ static ridl_status lend(struct loan *loan)
 {
     if (!segment_start)
         return fail(RIDL_UNAVAILABLE, "iceoryx did not map %s", layout.segment_path);
-    ridl_status status = pools_choose(&layout.pools, loan->request.length, &loan->pool);
+    ridl_status status =
+        pools_choose(&layout.pools, loan->request.length, loan->request.is_snug, &loan->pool);
     if (status == RIDL_OK)
         status = ports_loan(loan->request.channel, loan->pool->size, &loan->port, &loan->payload);
     if (status != RIDL_OK)

@@ -110,9 +110,11 @@ static ridl_status exhausted(const struct pools *pools, uint64_t length)
                 length, pools_origin(), listing);
 }
 
-ridl_status pools_choose(struct pools *pools, uint64_t length, struct pool **chosen)
+ridl_status pools_choose(struct pools *pools, uint64_t length, bool is_snug, struct pool **chosen)
 {
     for (struct pool *pool = pools->pool; pool < pools->pool + pools->count; pool++) {
+        if (is_snug && pool_capacity(pool) > length + length / 4)
+            break;
         if (pool_capacity(pool) >= length && pool->loaned < pool->count) {
             *chosen = pool;
             return RIDL_OK;

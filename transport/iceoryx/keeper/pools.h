@@ -4,6 +4,7 @@
 
 #include <ridl/status.h>
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum {
@@ -36,6 +37,6 @@ ridl_status pools_count_chunks(struct pools *pools, uint64_t segment_size);
 uint64_t pool_capacity(const struct pool *pool);
 
 /* The smallest pool that fits `length` and has a chunk left; otherwise RIDL_LIMIT. */
-ridl_status pools_choose(struct pools *pools, uint64_t length, struct pool **chosen);
+ridl_status pools_choose(struct pools *pools, uint64_t length, bool is_snug, struct pool **chosen);
 
 #endif
