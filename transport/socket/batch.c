@@ -5,16 +5,33 @@
 #include <errno.h>
 #include <liburing.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
+    LONGEST_JOINED = 1024,
     SEND_FLAGS = MSG_DONTWAIT | MSG_NOSIGNAL,
     /* Linux 5.17, as for the broker's loop. */
     NEEDED_FEATURES = IORING_FEAT_CQE_SKIP,
 };
 
+/* The kernel takes longer to read a list of parts than it takes to join a few short ones. */
+static ssize_t send_parts(int socket, const struct msghdr *message)
+{
+    char joined[LONGEST_JOINED];
+    size_t size = 0;
+    for (size_t i = 0; i < message->msg_iovlen; i++) {
+        const struct iovec *part = &message->msg_iov[i];
+        if (part->iov_len > sizeof joined - size)
+            return sendmsg(socket, message, SEND_FLAGS);
+        memcpy(joined + size, part->iov_base, part->iov_len);
+        size += part->iov_len;
+    }
+    return send(socket, joined, size, SEND_FLAGS);
+}
+
 ssize_t send_now(const struct send *send)
 {
-    ssize_t sent = sendmsg(send->socket, &send->message, SEND_FLAGS);
+    ssize_t sent = send_parts(send->socket, &send->message);
     return sent < 0 ? -errno : sent;
 }
 
