@@ -7,16 +7,17 @@ endif()
 
 # Everything but the list of subjects, so that a test can bring its own.
 add_library(ridl-bench-harness STATIC
-  command.c
-  harness/machine.c harness/process.c harness/progress.c harness/run.c harness/stage.c
-  harness/team.c harness/usage.c
-  report/statistics.c report/table.c report/targets.c
-  scenarios/pingpong.c scenarios/roundtrip.c scenarios/throughput.c
-  subjects/floor.c subjects/payload.c)
-target_link_libraries(ridl-bench-harness PUBLIC PkgConfig::jansson Threads::Threads)
+  command.c options.c
+  harness/machine.c harness/process.c harness/progress.c harness/row.c harness/run.c
+  harness/stage.c harness/team.c harness/usage.c
+  report/statistics.c report/table.c report/targets.c report/units.c
+  scenarios/custom.c scenarios/paced.c scenarios/pingpong.c scenarios/pipeline.c
+  scenarios/roundtrip.c scenarios/sensors.c scenarios/startup.c scenarios/throughput.c
+  subjects/contract.c subjects/floor.c subjects/payload.c)
+target_link_libraries(ridl-bench-harness PUBLIC PkgConfig::jansson Threads::Threads ridl::ridl)
 target_compile_definitions(ridl-bench-harness PUBLIC BENCH_BUILD="${build}")
 
-add_executable(ridl-bench main.c subjects/ridl.c subjects/ridl_calls.c)
+add_executable(ridl-bench main.c subjects/ridl.c subjects/ridl_calls.c subjects/ridl_dynamic.c)
 ridl_add_contracts(ridl-bench robonix/hal/localization/pose robonix/prm/camera/depth contracts)
 target_link_libraries(ridl-bench PRIVATE ridl-bench-harness)
 include(subjects/peers.cmake)

@@ -2,10 +2,10 @@
 
 #include "bench/harness/process.h"
 #include "bench/harness/run.h"
+#include "bench/options.h"
 #include "bench/report/table.h"
 #include "bench/report/targets.h"
 
-#include <argp.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -13,132 +13,16 @@
 #include <unistd.h>
 
 static const struct scenario *const scenarios[] = {
-    &pose_pingpong, &depth_pingpong, &pose_throughput, &query_roundtrip, &command_roundtrip};
+    &pose_pingpong, &depth_pingpong,  &pose_throughput,   &pose_1khz, &depth_30hz,
+    &depth_fanout,  &query_roundtrip, &command_roundtrip, &pipeline,  &startup};
 
 enum {
     SCENARIO_COUNT = sizeof scenarios / sizeof scenarios[0],
-    MAX_NAMES = 64,
-    MAX_LOAD = 256,
-    FULL_ROUNDS = 1001,
-    FULL_SECONDS = 35,
-    QUICK_ROUNDS = 51,
-    QUICK_SECONDS = 3,
-    EXIT_USAGE = 2
+    FEWEST_FULL_ROUNDS = 5,
+    MOST_ROUNDS = 1001,
+    MOST_QUICK_ROUNDS = 51,
+    QUICK_SECONDS = 3
 };
-
-/* Names to choose from. */
-struct menu {
-    const char *noun;
-    const char *names[MAX_NAMES];
-    size_t count;
-    uint64_t chosen; /* a bit for each; none means all */
-};
-
-struct options {
-    struct menu scenarios, subjects;
-    const char *json;
-    unsigned load;
-    bool quick, fifo;
-};
-
-enum {
-    OPTION_QUICK = 256,
-    OPTION_SCENARIO,
-    OPTION_SUBJECT,
-    OPTION_JSON,
-    OPTION_LOAD,
-    OPTION_FIFO
-};
-
-static const struct argp_option option_table[] = {
-    {"quick", OPTION_QUICK, NULL, 0, "Run a few seconds of each scenario", 0},
-    {"scenario", OPTION_SCENARIO, "NAME", 0, "Run this scenario; may be repeated", 0},
-    {"subject", OPTION_SUBJECT, "NAME", 0, "Run this subject beside the floor; may be repeated", 0},
-    {"json", OPTION_JSON, "FILE", 0, "Also write JSON to FILE; - prints it instead of the table",
-     0},
-    {"load", OPTION_LOAD, "N", 0, "Add N busy processes on the workers' CPUs", 0},
-    {"fifo", OPTION_FIFO, NULL, 0, "Give the workers real-time priority", 0},
-    {0},
-};
-
-/* The caller frees the list. */
-static char *menu_list(const struct menu *menu)
-{
-    char *list;
-    size_t length;
-    FILE *text = checked(open_memstream(&list, &length));
-    for (size_t i = 0; i < menu->count; i++)
-        fprintf(text, "%s%s", i ? ", " : "", menu->names[i]);
-    fclose(text);
-    return list;
-}
-
-static void menu_choose(struct menu *menu, const char *name, const struct argp_state *state)
-{
-    for (size_t i = 0; i < menu->count; i++) {
-        if (strcmp(menu->names[i], name) == 0) {
-            menu->chosen |= UINT64_C(1) << i;
-            return;
-        }
-    }
-    char *list = menu_list(menu);
-    argp_error(state, "no %s is called '%s'; there are %s", menu->noun, name, list);
-    free(list);
-}
-
-static bool menu_has(const struct menu *menu, size_t index)
-{
-    return !menu->chosen || (menu->chosen >> index & 1);
-}
-
-static error_t parse_option(int key, char *argument, struct argp_state *state)
-{
-    struct options *options = state->input;
-    switch (key) {
-    case OPTION_QUICK:
-        options->quick = true;
-        return 0;
-    case OPTION_SCENARIO:
-        menu_choose(&options->scenarios, argument, state);
-        return 0;
-    case OPTION_SUBJECT:
-        menu_choose(&options->subjects, argument, state);
-        return 0;
-    case OPTION_JSON:
-        options->json = argument;
-        return 0;
-    case OPTION_LOAD: {
-        char *end;
-        long load = strtol(argument, &end, 10);
-        if (end == argument || *end || load < 0 || load > MAX_LOAD)
-            argp_error(state, "--load takes a number from 0 to %d, not '%s'", MAX_LOAD, argument);
-        options->load = (unsigned)load;
-        return 0;
-    }
-    case OPTION_FIFO:
-        options->fifo = true;
-        return 0;
-    default:
-        return ARGP_ERR_UNKNOWN;
-    }
-}
-
-static void parse_options(int argc, char **argv, struct options *options)
-{
-    char *scenario_list = menu_list(&options->scenarios);
-    char *subject_list = menu_list(&options->subjects);
-    char help[1024];
-    snprintf(
-        help, sizeof help,
-        "Measures ridl beside other transports, between processes.\vScenarios: %s\nSubjects: %s",
-        scenario_list, subject_list);
-    free(scenario_list);
-    free(subject_list);
-    argp_program_version = "ridl-bench " RIDL_VERSION;
-    argp_err_exit_status = EXIT_USAGE;
-    const struct argp parser = {.options = option_table, .parser = parse_option, .doc = help};
-    argp_parse(&parser, argc, argv, 0, NULL, options);
-}
 
 /* Before the run and not after it, and without touching an earlier report. */
 static void require_writable(const char *path)
@@ -166,12 +50,29 @@ static json_t *new_report(const struct run *run)
     json_t *subjects = json_array();
     for (size_t i = 0; i < run->subject_count; i++) {
         const struct subject *subject = run->subjects[i];
-        json_array_append_new(subjects, json_pack("{ss ss ss ss}", "name", subject->name, "version",
-                                                  subject->version, "build", subject->build,
-                                                  "settings", subject->settings));
+        json_array_append_new(subjects, json_pack("{ss ss* ss* ss*}", "name", subject->name,
+                                                  "version", subject->version, "build",
+                                                  subject->build, "settings", subject->settings));
     }
-    return checked(json_pack("{so so s[] s[] s[]}", "machine", machine_describe(run->machine),
-                             "subjects", subjects, "results", "skipped", "targets"));
+    return checked(json_pack("{so so s[] s[] s[] s[]}", "machine", machine_describe(run->machine),
+                             "subjects", subjects, "scenarios", "results", "skipped", "targets"));
+}
+
+static void add_scenario(const struct run *run, const struct scenario *scenario, json_t *report,
+                         bool table)
+{
+    unsigned waits = 0;
+    for (size_t i = 0; i < MAX_SHAPES; i++)
+        waits |= scenario->shapes[i].wait;
+    if (!(waits & run->waits))
+        return;
+    json_array_append_new(
+        json_object_get(report, "scenarios"),
+        json_pack("{ss ss}", "name", scenario->name, "summary", scenario->summary));
+    run_scenario(run, scenario, report);
+    targets_judge(scenario, report);
+    if (table)
+        table_print_scenario(report, scenario);
 }
 
 static void run_and_report(const struct options *options, struct run *run)
@@ -179,25 +80,37 @@ static void run_and_report(const struct options *options, struct run *run)
     bool table = !options->json || strcmp(options->json, "-") != 0;
     if (table && options->json)
         require_writable(options->json);
+    const struct scenario *custom = options->custom ? custom_scenario(&options->workload) : NULL;
     run->folder = process_guard();
     json_t *report = new_report(run);
     if (table)
         table_print_setting(report);
-    for (size_t i = 0; i < SCENARIO_COUNT; i++) {
-        if (!menu_has(&options->scenarios, i))
-            continue;
-        run_scenario(run, scenarios[i], report);
-        targets_judge(scenarios[i], report);
-        if (table)
-            table_print_scenario(report, scenarios[i]);
-    }
+    if (custom)
+        add_scenario(run, custom, report, table);
+    for (size_t i = 0; !custom && i < SCENARIO_COUNT; i++)
+        if (menu_has(&options->scenarios, i))
+            add_scenario(run, scenarios[i], report, table);
+    if (json_array_size(json_object_get(report, "scenarios")) == 0)
+        die("none of these scenarios has that --wait");
     if (table)
-        table_print_targets(report);
+        table_print_verdicts(report);
     if (options->json)
         write_json(report, table ? options->json : NULL);
     json_decref(report);
     if (fflush(stdout) != 0 || ferror(stdout))
         die("cannot write the report to standard output");
+}
+
+static void plan_rounds(const struct options *options, struct run *run)
+{
+    if (options->rounds) {
+        run->fewest_rounds = run->most_rounds = options->rounds;
+        return;
+    }
+    bool full = !options->quick && options->seconds == 0;
+    run->fewest_rounds = full ? FEWEST_FULL_ROUNDS : 1;
+    run->most_rounds = options->quick ? MOST_QUICK_ROUNDS : MOST_ROUNDS;
+    run->seconds = options->quick ? QUICK_SECONDS : full ? -1 : options->seconds;
 }
 
 int bench_command(int argc, char **argv, const struct subject *const subjects[], size_t count)
@@ -208,14 +121,12 @@ int bench_command(int argc, char **argv, const struct subject *const subjects[],
         options.scenarios.names[i] = scenarios[i]->name;
     for (size_t i = 0; i < count; i++)
         options.subjects.names[i] = subjects[i]->name;
-    parse_options(argc, argv, &options);
+    options_parse(argc, argv, &options);
 
-    struct machine machine = machine_claim(options.load, options.fifo);
+    machine_claim(&options.machine);
     const struct subject *chosen[MAX_NAMES];
-    struct run run = {.subjects = chosen,
-                      .machine = &machine,
-                      .rounds = options.quick ? QUICK_ROUNDS : FULL_ROUNDS,
-                      .seconds = options.quick ? QUICK_SECONDS : FULL_SECONDS};
+    struct run run = {.subjects = chosen, .machine = &options.machine, .waits = options.waits};
+    plan_rounds(&options, &run);
     /* No round's figures can be read without its floor. */
     for (size_t i = 0; i < count; i++)
         if (menu_has(&options.subjects, i) || subjects[i] == &floor_subject)

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -50,40 +51,51 @@ static bool share_a_core(size_t a, size_t b)
 static void choose_cpus(struct machine *machine)
 {
     size_t chosen = 0;
+    machine->cpu_count = FEWEST_CPUS;
     for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++) {
         if (!CPU_ISSET(cpu, &machine->allowed))
             continue;
         machine->cpus[chosen] = cpu;
-        machine->one_core = chosen && share_a_core(machine->cpus[0], cpu);
-        if (chosen && !machine->one_core)
+        if (chosen && !share_a_core(machine->cpus[0], cpu))
             return;
         chosen = 1;
     }
 }
 
-struct machine machine_claim(unsigned load, bool fifo)
+void machine_claim(struct machine *machine)
 {
-    struct machine machine = {.load = load};
-    if (sched_getaffinity(0, sizeof machine.allowed, &machine.allowed) != 0)
+    if (sched_getaffinity(0, sizeof machine->allowed, &machine->allowed) != 0)
         die("cannot tell which CPUs are usable: %s", strerror(errno));
-    if (CPU_COUNT(&machine.allowed) < PINNED_CPUS)
+    if (CPU_COUNT(&machine->allowed) < FEWEST_CPUS)
         die("only one CPU is usable, and two processes that spin need one each; "
             "see taskset, or the container's CPU set");
-    choose_cpus(&machine);
-    if (fifo) {
-        machine.fifo = machine_use_fifo(0);
-        machine.fifo_error = machine.fifo ? 0 : errno;
+    for (size_t i = 0; i < machine->cpu_count; i++)
+        if (!CPU_ISSET(machine->cpus[i], &machine->allowed))
+            die("CPU %zu is not one that this process may use", machine->cpus[i]);
+    if (machine->cpu_count == 0)
+        choose_cpus(machine);
+    machine->one_core = !machine->unpinned && share_a_core(machine->cpus[0], machine->cpus[1]);
+    if (machine->fifo) {
+        machine->fifo = machine_use_fifo(0);
+        machine->fifo_error = machine->fifo ? 0 : errno;
     }
     /* Only workers get the priority, whatever this process was started with. */
     sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){0});
-    return machine;
+
+    /* A run keeps a file open for each thread of each subject. */
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
 }
 
-bool machine_pin(pid_t thread, size_t cpu)
+bool machine_pin(const struct machine *machine, pid_t thread, size_t place)
 {
+    if (machine->unpinned)
+        return true;
     cpu_set_t only;
     CPU_ZERO(&only);
-    CPU_SET(cpu, &only);
+    CPU_SET(machine->cpus[place], &only);
     return sched_setaffinity(thread, sizeof only, &only) == 0;
 }
 
@@ -118,9 +130,12 @@ json_t *machine_describe(const struct machine *machine)
     struct utsname system;
     uname(&system);
     char path[FIELD_SIZE];
+    json_t *pinning = json_array();
+    for (size_t i = 0; !machine->unpinned && i < machine->cpu_count; i++)
+        json_array_append_new(pinning, json_integer((json_int_t)machine->cpus[i]));
     /* clang-format off */
     return checked(json_pack(
-        "{so? ss ss sI sI so? so? sI s[II] sb si sb ss*}",
+        "{so? ss ss sI sI so? so? sI so sb si sb ss*}",
         "cpu", field_or_null("/proc/cpuinfo", "model name"),
         "architecture", system.machine,
         "kernel", system.release,
@@ -130,7 +145,7 @@ json_t *machine_describe(const struct machine *machine)
         "clock_source",
         field_or_null("/sys/devices/system/clocksource/clocksource0/current_clocksource", NULL),
         "clock_read_ns", (json_int_t)clock_read_ns(),
-        "pinning", (json_int_t)machine->cpus[0], (json_int_t)machine->cpus[1],
+        "pinning", pinning,
         "one_core", machine->one_core,
         "load", (int)machine->load,
         "fifo", machine->fifo,

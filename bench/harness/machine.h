@@ -9,16 +9,19 @@
 #include <time.h>
 
 enum {
-    PINNED_CPUS = 2
+    FEWEST_CPUS = 2,
+    MAX_CPUS = 64
 };
 
 struct machine {
     cpu_set_t allowed;
-    size_t cpus[PINNED_CPUS]; /* one for each role */
-    bool one_core;            /* they are threads of the same core */
-    unsigned load;            /* busy processes */
-    bool fifo;                /* the workers have real-time priority */
-    int fifo_error;           /* or why they were refused it */
+    size_t cpus[MAX_CPUS]; /* the first sends, and the others receive */
+    size_t cpu_count;
+    bool unpinned;
+    bool one_core;  /* the first two are threads of the same core */
+    unsigned load;  /* busy processes */
+    bool fifo;      /* the workers have real-time priority */
+    int fifo_error; /* or why they were refused it */
 };
 
 static inline int64_t clock_ns(clockid_t clock)
@@ -34,11 +37,17 @@ static inline int64_t now_ns(void)
     return clock_ns(CLOCK_MONOTONIC);
 }
 
-/* Chooses among the CPUs that this process may use. Dies if there is only one. */
-struct machine machine_claim(unsigned load, bool fifo);
+static inline int64_t thread_cpu_ns(void)
+{
+    return clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
 
-/* For one thread; 0 is the caller. False, with errno set, on failure. */
-bool machine_pin(pid_t thread, size_t cpu);
+/* Fills in what the user's wishes leave open, and takes `fifo` back if it is refused. Dies if there
+ * is only one CPU, or one was named that this process may not use. */
+void machine_claim(struct machine *machine);
+
+/* For one thread; 0 is the caller. False, with errno set, on failure. `place` counts in `cpus`. */
+bool machine_pin(const struct machine *machine, pid_t thread, size_t place);
 bool machine_use_fifo(pid_t thread);
 
 /* The report's `machine`. The caller owns it. */

@@ -21,10 +21,10 @@ void progress_show(const char *format, ...)
     next_due = now_ns() + (terminal ? 250 : 5000) * INT64_C(1000000);
 }
 
-void progress_round(const char *scenario, unsigned round, unsigned rounds)
+void progress_round(const char *scenario, unsigned round, int64_t left_ns)
 {
     if (round == 1 || now_ns() >= next_due)
-        progress_show("%s: round %u of %u", scenario, round, rounds);
+        progress_show("%s: round %u, about %.0f s to go", scenario, round, (double)left_ns / 1e9);
 }
 
 void progress_clear(void)

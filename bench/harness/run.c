@@ -2,130 +2,21 @@
 
 #include "bench/harness/process.h"
 #include "bench/harness/progress.h"
-#include "bench/harness/team.h"
-#include "bench/report/statistics.h"
+#include "bench/harness/row.h"
 
 #include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-enum {
-    FEWEST_ROUNDS = 5,
-    CACHE_LINE_BYTES = 64
+/* One scenario's run. */
+struct match {
+    const struct run *run;
+    const struct scenario *scenario;
+    struct team *teams;
+    struct row *rows; /* shape by shape */
+    size_t row_count;
 };
-
-/* One subject at one size. */
-struct row {
-    struct team *team;
-    size_t size;
-    json_t *result; /* the report's */
-    struct spent *spent;
-    uint64_t received, lost;
-    double *samples; /* every latency, or each round's rate */
-    size_t sample_count;
-};
-
-static const char *const exchange_names[] = {[MESSAGE_POSE] = "pose",
-                                             [MESSAGE_FRAME] = "frame",
-                                             [MESSAGE_QUERY] = "query",
-                                             [MESSAGE_COMMAND] = "command"};
-
-static void open_row(struct row *row, const struct run *run, json_t *report)
-{
-    const struct scenario *scenario = row->team->stage->scenario;
-    const struct subject *subject = row->team->stage->subject;
-    struct stream stream = stage_stream(scenario, "", row->size);
-    size_t per_round = scenario->metric != METRIC_RATE ? scenario->count : 1;
-    row->samples = allocate(run->rounds * per_round, sizeof *row->samples);
-    row->spent = allocate(row->team->usage.count, sizeof *row->spent);
-    row->result = checked(json_pack(
-        "{ss ss ss sb ss sI s[]}", "scenario", scenario->name, "subject", subject->name, "exchange",
-        exchange_names[stream.kind], "reference", stream.kind != scenario->shapes[0].kind, "wait",
-        "spin", "bytes", (json_int_t)(subject->bare ? CACHE_LINE_BYTES : stream.bytes), "rounds"));
-    if (scenario->metric != METRIC_RATE)
-        json_object_set_new(row->result, "round_trip",
-                            json_string(scenario->metric == METRIC_HALF_TRIP ? "half" : "whole"));
-    if (!is_call(stream.kind))
-        json_object_update_new(row->result, json_pack("{si sb}", "depth", (int)stream.depth,
-                                                      "lossless", stream.lossless));
-    if (stream.kind == MESSAGE_FRAME && !subject->bare)
-        json_object_update_new(row->result, json_pack("{si si}", "width", (int)stream.width,
-                                                      "height", (int)stream.height));
-    json_array_append_new(json_object_get(report, "results"), row->result);
-}
-
-static void play_turn(struct row *row)
-{
-    const struct stage *stage = row->team->stage;
-    const struct record *record = &stage->record;
-    int64_t start = now_ns();
-    usage_begin(&row->team->usage, row->spent);
-    team_play(row->team, row->size);
-    usage_end(&row->team->usage, row->spent);
-
-    double *samples = row->samples + row->sample_count;
-    size_t count = 1;
-    if (stage->scenario->metric != METRIC_RATE) {
-        count = record->count;
-        memcpy(samples, record->latency_ns, count * sizeof *samples);
-    } else {
-        samples[0] = record->msgs_per_s;
-    }
-    row->sample_count += count;
-    row->received += stage->received;
-    row->lost += stage->lost;
-    json_array_append_new(json_object_get(row->result, "rounds"),
-                          json_real(median(samples, count)));
-
-    /* Linux stalls real-time threads that take over 95% of a CPU, and a robot has other work. */
-    if (stage->machine->fifo)
-        usleep((useconds_t)((now_ns() - start) / 1000 / 8));
-}
-
-static void close_row(struct row *row)
-{
-    if (row->team->stage->scenario->metric != METRIC_RATE)
-        describe_latencies(row->samples, row->sample_count, row->result);
-    else
-        json_object_set_new(row->result, "msgs_per_s",
-                            json_real(median(row->samples, row->sample_count)));
-    json_object_set_new(row->result, "received", json_integer((json_int_t)row->received));
-    json_object_set_new(row->result, "lost", json_integer((json_int_t)row->lost));
-    usage_describe(&row->team->usage, row->spent, row->result);
-    free(row->samples);
-    free(row->spent);
-}
-
-/* So that no subject always follows the same other. */
-static void shuffle(struct row *rows, size_t count, unsigned short seed[3])
-{
-    for (size_t left = count; left > 1; left--) {
-        size_t chosen = (size_t)nrand48(seed) % left;
-        struct row row = rows[chosen];
-        rows[chosen] = rows[left - 1];
-        rows[left - 1] = row;
-    }
-}
-
-static void play_rounds(const struct run *run, const char *name, struct row *rows, size_t count)
-{
-    unsigned short seed[3] = {1, 2, 3};
-    int64_t deadline = now_ns() + run->seconds * INT64_C(1000000000);
-    /* On the CPU of the worker that is woken first, which leaves it to the harness until the last
-     * has been woken. Anywhere else the harness could be kept waiting, and cut into the turn. */
-    machine_pin(0, run->machine->cpus[0]);
-    for (unsigned round = 1; round <= run->rounds; round++) {
-        if (round > FEWEST_ROUNDS && now_ns() > deadline)
-            break;
-        progress_round(name, round, run->rounds);
-        shuffle(rows, count, seed);
-        for (size_t i = 0; i < count; i++)
-            play_turn(&rows[i]);
-    }
-    sched_setaffinity(0, sizeof run->machine->allowed, &run->machine->allowed);
-}
 
 /* They take turns on the workers' CPUs; left to roam, on a large machine they would load nothing.
  */
@@ -135,7 +26,7 @@ static struct pid_list start_load(const struct machine *machine)
     for (size_t i = 0; i < load.count; i++) {
         load.pids[i] = process_fork("bench-load", SIGKILL);
         if (load.pids[i] == 0) {
-            machine_pin(0, machine->cpus[i % PINNED_CPUS]);
+            machine_pin(machine, 0, i % machine->cpu_count);
             for (;;) {
             }
         }
@@ -150,37 +41,149 @@ static void stop_load(struct pid_list *load)
     free(load->pids);
 }
 
+/* Paced turns are slow, so jitter, which is there to test `auto`, is for the first that has it. */
+static bool gets_jitter(const struct match *match, const struct subject *subject)
+{
+    const struct run *run = match->run;
+    if (match->scenario->shapes[0].jitter_percent)
+        return true;
+    for (size_t i = 0; i < run->subject_count; i++)
+        if (run->subjects[i]->waits & WAIT_AUTO && !match->teams[i].skipped)
+            return run->subjects[i] == subject;
+    return false;
+}
+
+static struct team choose_shapes(const struct match *match, const struct subject *subject)
+{
+    const struct scenario *scenario = match->scenario;
+    struct team team = {.scenario = scenario, .subject = subject};
+    if (scenario->from_cold && !is_ridl(subject->name))
+        return team;
+    unsigned waits = match->run->waits & (subject->missing ? ~0U : subject->waits);
+    for (size_t i = 0; i < MAX_SHAPES && scenario->shapes[i].variant; i++) {
+        const struct shape *shape = &scenario->shapes[i];
+        if (shape->wait & waits && !(shape->other_size && subject->bare) &&
+            (!shape->jitter_percent || gets_jitter(match, subject)))
+            team.shapes[team.shape_count++] = shape;
+    }
+    return team;
+}
+
+static void set_up(struct match *match, json_t *skipped)
+{
+    const struct run *run = match->run;
+    const char *name = match->scenario->name;
+    for (size_t i = 0; i < run->subject_count; i++) {
+        struct team *team = &match->teams[i];
+        *team = choose_shapes(match, run->subjects[i]);
+        if (!team->shape_count)
+            continue;
+        progress_show("%s: setting up %s", name, team->subject->name);
+        team_start(team, run->machine, run->folder);
+        if (team->skipped) {
+            json_array_append_new(skipped, json_pack("{ss ss so?}", "scenario", name, "subject",
+                                                     team->subject->name, "reason",
+                                                     json_string(team->skipped)));
+            team->shape_count = 0;
+        }
+    }
+    for (size_t shape = 0; shape < MAX_SHAPES; shape++)
+        for (size_t i = 0; i < run->subject_count; i++)
+            for (size_t own = 0; own < match->teams[i].shape_count; own++)
+                if (match->teams[i].shapes[own] == &match->scenario->shapes[shape])
+                    match->rows[match->row_count++] =
+                        (struct row){.team = &match->teams[i], .shape = own};
+}
+
+static void stop_teams(const struct match *match)
+{
+    for (size_t i = 0; i < match->run->subject_count; i++)
+        team_stop(&match->teams[i]);
+    process_reap_all();
+}
+
+static void play_warm(const struct match *match, struct row *row)
+{
+    int64_t start = now_ns();
+    row_play(row);
+    /* Linux stalls real-time threads that take over 95% of a CPU, and a robot has other work. */
+    if (match->run->machine->fifo)
+        usleep((useconds_t)((now_ns() - start) / 1000 / 8));
+}
+
+static void play_cold(const struct match *match, struct row *row)
+{
+    stop_teams(match);
+    struct pid_list load = start_load(match->run->machine);
+    team_start(row->team, match->run->machine, match->run->folder);
+    if (row->team->skipped)
+        die("%s, %s: %s", match->scenario->name, row->team->subject->name, row->team->skipped);
+    row_play(row);
+    stop_load(&load);
+}
+
+/* Each round is shuffled, so that no subject always follows the same other. */
+static void play_rounds(const struct match *match,
+                        void (*play)(const struct match *match, struct row *row))
+{
+    const struct run *run = match->run;
+    size_t *order = allocate(match->row_count, sizeof *order);
+    unsigned short seed[3] = {1, 2, 3};
+    double seconds = run->seconds < 0 ? match->scenario->seconds : run->seconds;
+    int64_t start = now_ns(), end = start + (int64_t)(seconds * 1e9);
+    for (unsigned done = 0; match->scenario->paced || done < run->most_rounds; done++) {
+        int64_t now = now_ns(), round_ns = done ? (now - start) / done : 0;
+        int64_t owed_ns = round_ns * ((int64_t)run->fewest_rounds - done);
+        if (done >= run->fewest_rounds && now + round_ns > end)
+            break;
+        progress_round(match->scenario->name, done + 1, owed_ns > end - now ? owed_ns : end - now);
+        for (size_t i = 0; i < match->row_count; i++) {
+            size_t other = (size_t)nrand48(seed) % (i + 1);
+            order[i] = order[other];
+            order[other] = i;
+        }
+        for (size_t i = 0; i < match->row_count; i++)
+            play(match, &match->rows[order[i]]);
+    }
+    free(order);
+}
+
+static void play_match(const struct match *match)
+{
+    const struct machine *machine = match->run->machine;
+    if (match->scenario->from_cold) {
+        play_rounds(match, play_cold);
+        return;
+    }
+    struct pid_list load = start_load(machine);
+    /* On the CPU of the worker that is woken first, which leaves it to the harness until the last
+     * has been woken. Anywhere else the harness could be kept waiting, and cut into the turn. */
+    machine_pin(machine, 0, 0);
+    play_rounds(match, play_warm);
+    sched_setaffinity(0, sizeof machine->allowed, &machine->allowed);
+    stop_load(&load);
+}
+
 void run_scenario(const struct run *run, const struct scenario *scenario, json_t *report)
 {
-    struct team *teams = allocate(run->subject_count, sizeof *teams);
-    struct row *rows = allocate(run->subject_count * MAX_SHAPES, sizeof *rows);
-    size_t row_count = 0;
-    for (size_t i = 0; i < run->subject_count; i++) {
-        const struct subject *subject = run->subjects[i];
-        progress_show("%s: setting up %s", scenario->name, subject->name);
-        teams[i] = team_start(scenario, subject, run->machine, run->folder);
-        if (teams[i].skipped)
-            json_array_append_new(json_object_get(report, "skipped"),
-                                  json_pack("{ss ss so?}", "scenario", scenario->name, "subject",
-                                            subject->name, "reason",
-                                            json_string(teams[i].skipped)));
-        for (size_t size = 0; !teams[i].skipped && size < teams[i].stage->shape_count; size++)
-            rows[row_count++] = (struct row){.team = &teams[i], .size = size};
-    }
-    for (size_t i = 0; i < row_count; i++)
-        open_row(&rows[i], run, report);
+    struct match match = {.run = run,
+                          .scenario = scenario,
+                          .teams = allocate(run->subject_count, sizeof(struct team)),
+                          .rows = allocate(run->subject_count * MAX_SHAPES, sizeof(struct row))};
+    set_up(&match, json_object_get(report, "skipped"));
+    if (match.row_count)
+        play_match(&match);
 
-    struct pid_list load = start_load(run->machine);
-    play_rounds(run, scenario->name, rows, row_count);
-    stop_load(&load);
-
-    for (size_t i = 0; i < row_count; i++)
-        close_row(&rows[i]);
-    for (size_t i = 0; i < run->subject_count; i++)
-        team_stop(&teams[i]);
-    process_reap_all();
-    free(rows);
-    free(teams);
+    size_t results_per_row = scenario->from_cold ? MAX_SERIES : 1;
+    for (size_t series = 0; series < results_per_row && scenario->series[series].tally; series++)
+        for (size_t i = 0; i < match.row_count; i++)
+            json_array_append_new(json_object_get(report, "results"),
+                                  row_describe(&match.rows[i], series));
+    stop_teams(&match);
+    for (size_t i = 0; i < match.row_count; i++)
+        row_free(&match.rows[i]);
+    free(match.rows);
+    free(match.teams);
     /* Or later workers would inherit the freed samples, and count them as their memory. */
     malloc_trim(0);
     progress_clear();

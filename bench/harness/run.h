@@ -9,8 +9,11 @@ struct run {
     size_t subject_count;
     const struct machine *machine;
     const char *folder;
-    unsigned rounds;
-    unsigned seconds; /* a scenario on a slow or loaded machine stops here, with fewer rounds */
+    unsigned waits; /* each `enum waiting` that is to run */
+    /* Between these two, rounds go on while the next would end in time. Paced ones have no most,
+     * since their samples are few. */
+    unsigned fewest_rounds, most_rounds;
+    double seconds; /* for each scenario; negative: its own */
 };
 
 /* Sets every subject up, interleaves them in rounds, and adds to the report's `results` and

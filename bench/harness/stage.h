@@ -3,15 +3,11 @@
 #define RIDL_BENCH_HARNESS_STAGE_H
 
 #include "bench/harness/machine.h"
-#include "bench/harness/usage.h"
 #include "bench/scenarios/scenario.h"
 
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
-
-/* Far beyond what a turn takes on an idle machine. */
-#define TURN_LIMIT_NS INT64_C(200000000)
 
 enum verdict {
     VERDICT_NONE,
@@ -20,23 +16,34 @@ enum verdict {
     VERDICT_SKIPPED
 };
 
+/* The thread that plays a role, or one reader's copy of it. Its track has the same index. */
+struct player {
+    const struct role *role;
+    uint32_t reader;
+    pid_t process, thread;
+    struct spent played;
+    sem_t go;
+};
+
 struct stage {
     /* Set before the host starts. */
     const struct scenario *scenario;
     const struct subject *subject;
     const struct machine *machine;
-    size_t role_count, shape_count;
-    /* The last worker to finish setting up, or a turn, writes a byte to this pipe. It hangs up
+    const struct shape *shapes[MAX_SHAPES]; /* those that this subject runs */
+    size_t shape_count;
+    struct player players[MAX_PLAYERS];
+    size_t player_count;
+    /* The last player to finish setting up, or a turn, writes a byte to this pipe. It hangs up
      * when the team is gone. */
     int done;
+    pthread_barrier_t everyone, together[MAX_SHAPES];
 
-    pid_t workers[MAX_ROLES];
-    struct spent played[MAX_ROLES];
-    sem_t go[MAX_ROLES];
-    pthread_barrier_t together;
-    atomic_size_t finished;
-    size_t size;                     /* which the next turn uses */
-    _Atomic uint64_t received, lost; /* in this turn, by all readers */
+    /* Of one turn. */
+    size_t shape;
+    bool rehearsal; /* it is not measured, so a paced one may hurry */
+    atomic_size_t playing;
+    _Atomic uint64_t received, lost; /* by all readers */
 
     _Atomic enum verdict verdict; /* the first to give up says why */
     char reason[1024];
@@ -44,8 +51,19 @@ struct stage {
     struct record record;
 };
 
-/* The stream of this name at one of the scenario's sizes. */
-struct stream stage_stream(const struct scenario *scenario, const char *name, size_t size);
+static inline uint32_t shape_readers(const struct shape *shape)
+{
+    return shape->readers ? shape->readers : 1;
+}
+
+static inline bool plays_in(const struct player *player, const struct shape *shape)
+{
+    return player->reader < shape_readers(shape);
+}
+
+/* The stream of a role in a shape, but for its name. A NULL role has the shape's traffic. */
+struct stream stage_stream(const struct scenario *scenario, const struct shape *shape,
+                           const struct role *role);
 
 /* The life of a team's host: prepares the subject, starts the workers, and ends when one does. */
 __attribute__((noreturn)) void stage_host(struct stage *own, const char *folder);

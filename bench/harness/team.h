@@ -7,22 +7,27 @@
 #include "bench/harness/usage.h"
 
 struct team {
-    struct stage *stage;
+    /* The caller's choice. */
+    const struct scenario *scenario;
+    const struct subject *subject;
+    const struct shape *shapes[MAX_SHAPES];
+    size_t shape_count;
+
+    struct stage *stage; /* NULL unless it is started */
     pid_t host;
     int done;
     struct usage usage;
     const char *skipped; /* why it cannot run here, or NULL; valid until team_stop */
 };
 
-/* Blocks until the team is connected and has had a whole unmeasured turn at each size, which leaves
- * page faults and growth behind. `folder` is the run's own. */
-struct team team_start(const struct scenario *scenario, const struct subject *subject,
-                       const struct machine *machine, const char *folder);
+/* Blocks until the team is connected and has rehearsed each shape, which leaves page faults and
+ * growth behind. `folder` is the run's own. */
+void team_start(struct team *team, const struct machine *machine, const char *folder);
 
 /* Blocks for one turn. What it measured is then on the stage. */
-void team_play(struct team *team, size_t size);
+void team_play(struct team *team, size_t shape);
 
-/* Kills the team and frees it. The caller reaps. */
+/* Kills the team, which may be started again. The caller reaps. */
 void team_stop(struct team *team);
 
 #endif

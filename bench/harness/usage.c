@@ -12,20 +12,35 @@
 #include <unistd.h>
 
 struct usage_thread {
-    pid_t pid;
+    pid_t pid, id;
     bool daemon;
     char name[16];
     const struct spent *played;
     int schedstat; /* kept open, so that reading it between turns is quick */
     int64_t cpu_ns;
+    struct spent began;
 };
+
+static _Thread_local int64_t excused_ns;
 
 struct spent usage_own_clocks(void)
 {
-    return (struct spent){clock_ns(CLOCK_THREAD_CPUTIME_ID), now_ns()};
+    return (struct spent){thread_cpu_ns(), now_ns(), excused_ns};
 }
 
-void usage_add(struct usage *usage, pid_t pid, const struct spent *played)
+void usage_excuse(int64_t cpu_ns)
+{
+    excused_ns += cpu_ns;
+}
+
+void spent_add(struct spent *sum, struct spent start, struct spent end)
+{
+    sum->cpu_ns += end.cpu_ns - start.cpu_ns;
+    sum->wall_ns += end.wall_ns - start.wall_ns;
+    sum->excused_ns += end.excused_ns - start.excused_ns;
+}
+
+void usage_add(struct usage *usage, pid_t pid, bool daemon)
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/task", pid);
@@ -34,8 +49,7 @@ void usage_add(struct usage *usage, pid_t pid, const struct spent *played)
         return;
     for (const struct dirent *entry; (entry = readdir(tasks));) {
         long id = strtol(entry->d_name, NULL, 10);
-        struct usage_thread thread = {
-            .pid = pid, .daemon = !played, .played = id == pid ? played : NULL};
+        struct usage_thread thread = {.pid = pid, .id = (pid_t)id, .daemon = daemon};
         snprintf(path, sizeof path, "/proc/%d/task/%ld/comm", pid, id);
         if (!read_field(path, NULL, thread.name, sizeof thread.name))
             continue;
@@ -49,6 +63,13 @@ void usage_add(struct usage *usage, pid_t pid, const struct spent *played)
     closedir(tasks);
 }
 
+void usage_trust(struct usage *usage, pid_t thread, const struct spent *played)
+{
+    for (size_t i = 0; i < usage->count; i++)
+        if (usage->threads[i].id == thread)
+            usage->threads[i].played = played;
+}
+
 /* A thread that has ended stays at its last reading. */
 static struct spent read_clocks(struct usage_thread *thread)
 {
@@ -57,26 +78,30 @@ static struct spent read_clocks(struct usage_thread *thread)
     char text[64] = "";
     if (pread(thread->schedstat, text, sizeof text - 1, 0) > 0)
         thread->cpu_ns = strtoll(text, NULL, 10);
-    return (struct spent){thread->cpu_ns, now_ns()};
+    return (struct spent){thread->cpu_ns, now_ns(), 0};
 }
 
-static void add_clocks(const struct usage *usage, struct spent *spent, int sign)
+static double percent_of(int64_t cpu_ns, int64_t wall_ns)
 {
+    return cpu_ns > 0 && wall_ns > 0 ? 100.0 * (double)cpu_ns / (double)wall_ns : 0;
+}
+
+void usage_begin(struct usage *usage)
+{
+    for (size_t i = 0; i < usage->count; i++)
+        usage->threads[i].began = read_clocks(&usage->threads[i]);
+}
+
+double usage_end(struct usage *usage, struct spent *spent)
+{
+    double percent = 0;
     for (size_t i = 0; i < usage->count; i++) {
-        struct spent clocks = read_clocks(&usage->threads[i]);
-        spent[i].cpu_ns += sign * clocks.cpu_ns;
-        spent[i].wall_ns += sign * clocks.wall_ns;
+        struct spent turn = {0};
+        spent_add(&turn, usage->threads[i].began, read_clocks(&usage->threads[i]));
+        spent_add(&spent[i], (struct spent){0}, turn);
+        percent += percent_of(turn.cpu_ns - turn.excused_ns, turn.wall_ns);
     }
-}
-
-void usage_begin(const struct usage *usage, struct spent *spent)
-{
-    add_clocks(usage, spent, -1);
-}
-
-void usage_end(const struct usage *usage, struct spent *spent)
-{
-    add_clocks(usage, spent, 1);
+    return percent;
 }
 
 /* The proportional set size, so that a shared page counts once in a sum over processes. */
@@ -98,7 +123,7 @@ void usage_describe(const struct usage *usage, const struct spent *spent, json_t
         json_t *threads = json_array();
         double cpu = 0;
         for (; i < usage->count && usage->threads[i].pid == first->pid; i++) {
-            double percent = 100.0 * (double)spent[i].cpu_ns / (double)spent[i].wall_ns;
+            double percent = percent_of(spent[i].cpu_ns, spent[i].wall_ns);
             json_array_append_new(threads, json_pack("{ss sf}", "name", usage->threads[i].name,
                                                      "cpu_percent", percent));
             cpu += percent;

@@ -16,19 +16,29 @@ struct usage {
 /* How much of a stretch of time one thread ran for. */
 struct spent {
     int64_t cpu_ns, wall_ns;
+    int64_t excused_ns; /* the part of the CPU time that was not the transport's */
 };
 
-/* The calling thread's two clocks. */
+/* The calling thread's clocks. */
 struct spent usage_own_clocks(void);
 
-/* Adds the threads that the process has now. `played` is NULL for a daemon. For a worker it is
- * where its main thread adds up its own turns: being woken is a large part of so short a turn, and
- * from outside it would count as time idle. */
-void usage_add(struct usage *usage, pid_t pid, const struct spent *played);
+/* The calling thread has spent this much CPU time on pacing or on pixels. */
+void usage_excuse(int64_t cpu_ns);
 
-/* Adds what is spent between the two calls to `spent`, which has an entry for each thread. */
-void usage_begin(const struct usage *usage, struct spent *spent);
-void usage_end(const struct usage *usage, struct spent *spent);
+/* Adds `end` less `start`. */
+void spent_add(struct spent *sum, struct spent start, struct spent end);
+
+/* Adds the threads that the process has now. */
+void usage_add(struct usage *usage, pid_t pid, bool daemon);
+
+/* This thread adds up its own turns in `played`: being woken is a large part of so short a turn,
+ * and from outside it would count as time idle. */
+void usage_trust(struct usage *usage, pid_t thread, const struct spent *played);
+
+/* usage_end adds what was spent since usage_begin to `spent`, which has an entry for each thread,
+ * and gives the transport's part of that as a percentage of one CPU. */
+void usage_begin(struct usage *usage);
+double usage_end(struct usage *usage, struct spent *spent);
 
 /* Sets a result's `processes` and their totals. Memory is as it is now. */
 void usage_describe(const struct usage *usage, const struct spent *spent, json_t *result);

@@ -8,6 +8,6 @@
 
 void table_print_setting(const json_t *report);
 void table_print_scenario(const json_t *report, const struct scenario *scenario);
-void table_print_targets(const json_t *report);
+void table_print_verdicts(const json_t *report);
 
 #endif

@@ -1,121 +1,240 @@
 #include "bench/report/targets.h"
 
-#include "bench/harness/process.h"
 #include "bench/report/fields.h"
 #include "bench/report/statistics.h"
+#include "bench/report/units.h"
 
 #include <stdlib.h>
 
-#define OUR_PREFIX "ridl/"
+static const struct {
+    const char *metric, *label;
+    const char *part;   /* of the result; NULL: itself */
+    const char *rounds; /* NULL: there is only a total, under `metric` */
+} figures[] = {
+    [FIGURE_P50] = {"p50_ns", "p50", NULL, "rounds"},
+    [FIGURE_P99] = {"p99_ns", "p99", NULL, "rounds_p99"},
+    [FIGURE_WHOLE] = {"whole_p50_ns", "whole", "whole", "rounds"},
+    [FIGURE_CPU] = {"transport_cpu_percent", "CPU", NULL, "cpu_rounds"},
+    [FIGURE_RATE] = {"msgs_per_s", "rate", NULL, "rounds"},
+    [FIGURE_LOST] = {"lost", "lost", NULL, NULL},
+};
 
 /* Two results, compared round by round: figures of different rounds are never divided. */
 struct comparison {
-    const json_t *ours, *theirs;
-    double ratio, lower_quartile, upper_quartile;
-    double excess; /* the median difference */
+    const json_t *ours, *theirs;                  /* no `theirs` for a limit on the figure itself */
+    double value, lower_quartile, upper_quartile; /* of the ratio, or else of the figure */
+    double excess;                                /* the median difference */
     bool holds;
 };
 
-static bool within(const struct target *target, enum metric metric, double ours, double theirs)
+static bool within(const struct target *target, double ours, double theirs)
 {
-    if (metric == METRIC_RATE)
+    if (target->figure == FIGURE_RATE)
         return ours >= target->limit * theirs;
     return ours <= target->limit * theirs ||
            (target->slack_ns > 0 && ours <= theirs + target->slack_ns);
 }
 
-static struct comparison compare(const struct target *target, enum metric metric,
-                                 const json_t *ours, const json_t *theirs)
+static const json_t *rounds_of(const json_t *result, enum figure figure)
 {
-    const json_t *our_rounds = json_object_get(ours, "rounds");
-    const json_t *their_rounds = json_object_get(theirs, "rounds");
+    const char *part = figures[figure].part;
+    return json_object_get(part ? json_object_get(result, part) : result, figures[figure].rounds);
+}
+
+static struct comparison compare(const struct target *target, const json_t *ours,
+                                 const json_t *theirs)
+{
+    struct comparison comparison = {.ours = ours, .theirs = theirs};
+    double lost = number_at(ours, "lost");
+    if (target->figure == FIGURE_LOST) {
+        comparison.value = lost;
+        comparison.holds = lost == 0;
+        return comparison;
+    }
+    const json_t *our_rounds = rounds_of(ours, target->figure);
     size_t count = json_array_size(our_rounds), met = 0;
-    double *ratios = allocate(2 * count, sizeof *ratios), *differences = ratios + count;
+    if (count == 0)
+        return (struct comparison){0};
+    struct samples ratios = {0}, differences = {0};
     for (size_t i = 0; i < count; i++) {
         double a = item_at(our_rounds, i);
-        double b = item_at(their_rounds, i);
-        ratios[i] = a / b;
-        differences[i] = a - b;
-        met += within(target, metric, a, b);
+        double b = theirs ? item_at(rounds_of(theirs, target->figure), i) : 1;
+        samples_add(&ratios, a / (b > 0 ? b : 1e-9)); /* JSON has no infinity */
+        samples_add(&differences, a - b);
+        met += within(target, a, b);
     }
-    struct comparison comparison = {.ours = ours, .theirs = theirs};
-    comparison.ratio = median(ratios, count);
-    comparison.lower_quartile = percentile(ratios, count, 250);
-    comparison.upper_quartile = percentile(ratios, count, 750);
-    comparison.excess = median(differences, count);
+    comparison.value = median(ratios.values, count);
+    comparison.lower_quartile = percentile(ratios.values, count, 250);
+    comparison.upper_quartile = percentile(ratios.values, count, 750);
+    comparison.excess = median(differences.values, count);
     /* The median round meets a limit just when most rounds do. */
-    comparison.holds = 2 * met > count && number_at(ours, "lost") == 0;
-    free(ratios);
+    comparison.holds = 2 * met > count && lost == 0;
+    free(ratios.values);
+    free(differences.values);
     return comparison;
 }
 
-static bool belongs(const json_t *result, const struct scenario *scenario, const char *subject)
+static bool is_opponent(const struct target *target, const json_t *ours, const json_t *theirs)
 {
-    return text_is(result, "scenario", scenario->name) && text_is(result, "subject", subject);
+    if (ours == theirs || !text_is(theirs, "scenario", text_at(ours, "scenario")))
+        return false;
+    const char *variant =
+        target->against_variant ? target->against_variant : text_at(ours, "variant");
+    if (strcmp(variant, ANY_OTHER) != 0 && !text_is(theirs, "variant", variant))
+        return false;
+    const char *subject = text_at(theirs, "subject");
+    if (strcmp(target->against, ITSELF) == 0)
+        return text_is(ours, "subject", subject);
+    if (strcmp(target->against, BEST_PEER) == 0)
+        return !is_ridl(subject) && strcmp(subject, "floor") != 0;
+    return strcmp(target->against, ANY_SUBJECT) == 0 || strcmp(target->against, subject) == 0;
 }
 
-/* Of all pairs of sizes, the one that is furthest from the target. */
-static struct comparison worst_pair(const struct scenario *scenario, const struct target *target,
-                                    const char *subject, const json_t *results)
+static bool is_judged(const struct scenario *scenario, const struct target *target,
+                      const char *subject, const json_t *result)
 {
-    struct comparison worst = {0};
-    bool all_hold = true;
-    double sign = scenario->metric == METRIC_RATE ? -1 : 1;
-    for (size_t i = 0; i < json_array_size(results); i++) {
-        for (size_t j = 0; j < json_array_size(results); j++) {
-            const json_t *ours = json_array_get(results, i), *theirs = json_array_get(results, j);
-            if (i == j || !belongs(ours, scenario, subject) ||
-                !belongs(theirs, scenario, target->against ? target->against : subject) ||
-                true_at(ours, "reference") || true_at(theirs, "reference") != target->reference)
-                continue;
-            struct comparison pair = compare(target, scenario->metric, ours, theirs);
-            all_hold &= pair.holds;
-            if (!worst.ours || sign * pair.ratio > sign * worst.ratio)
-                worst = pair;
-        }
+    return text_is(result, "scenario", scenario->name) && text_is(result, "subject", subject) &&
+           (!target->variant || text_is(result, "variant", target->variant));
+}
+
+/* One that misses is worse than any that holds. */
+static void keep_worse(const struct target *target, struct comparison *worst,
+                       struct comparison pair)
+{
+    double sign = target->figure == FIGURE_RATE ? -1 : 1;
+    bool further = sign * pair.value > sign * worst->value;
+    if (pair.ours && (!worst->ours || (pair.holds == worst->holds ? further : worst->holds)))
+        *worst = pair;
+}
+
+static struct cell ratio_cell(double ratio)
+{
+    return cell_of("%.*f", (ratio < 0.1) + (ratio < 10) + (ratio < 100), ratio);
+}
+
+static struct cell figure_cell(const struct target *target, double value)
+{
+    if (target->against)
+        return cell_of("%sx", ratio_cell(value).text);
+    if (target->figure == FIGURE_LOST)
+        return cell_of("%.0f", value);
+    return target->figure == FIGURE_CPU ? percent_cell(value) : time_cell(value);
+}
+
+/* As "auto: p50 / zeromq sleep". */
+static struct cell what_cell(const struct target *target, const char *subject, const char *variant,
+                             const char *against, const char *against_variant)
+{
+    struct cell what =
+        cell_of("%s%s%s", variant, *variant ? ": " : "", figures[target->figure].label);
+    if (!against)
+        return what;
+    if (strcmp(against, subject) == 0)
+        against = "its";
+    if (strcmp(against_variant, variant) == 0 || !*against_variant)
+        return cell_of("%s / %s", what.text, against);
+    return cell_of("%s / %s %.*s", what.text, against, (int)strcspn(against_variant, ","),
+                   against_variant);
+}
+
+static void describe_outcome(const struct target *target, const struct comparison *worst,
+                             json_t *verdict)
+{
+    struct cell measured = figure_cell(target, worst->value);
+    json_object_set_new(verdict, "holds", json_boolean(worst->holds));
+    json_object_set_new(verdict, worst->theirs ? "ratio" : "value", json_real(worst->value));
+    if (worst->theirs)
+        json_object_set_new(verdict, "quartiles",
+                            json_pack("[ff]", worst->lower_quartile, worst->upper_quartile));
+    if (target->slack_ns > 0)
+        json_object_set_new(verdict, "excess_ns", json_real(worst->excess));
+    if (target->figure != FIGURE_LOST && number_at(worst->ours, "lost") > 0)
+        measured = cell_of("%s, lost %.0f", measured.text, number_at(worst->ours, "lost"));
+    else if (target->slack_ns > 0)
+        measured = cell_of("%s, %+.0f ns", measured.text, worst->excess);
+    else if (worst->theirs)
+        measured = cell_of("%s (%s-%s)", measured.text, ratio_cell(worst->lower_quartile).text,
+                           ratio_cell(worst->upper_quartile).text);
+    json_object_set_new(verdict, "measured", json_string(measured.text));
+}
+
+static json_t *describe(const struct scenario *scenario, const struct target *target,
+                        const char *subject, const struct comparison *worst)
+{
+    const char *variant = target->variant ? target->variant : "";
+    const char *against = target->against;
+    const char *against_variant = target->against_variant ? target->against_variant : variant;
+    if (worst->ours && (target->figure != FIGURE_LOST || !worst->holds))
+        variant = text_at(worst->ours, "variant");
+    if (worst->theirs) {
+        against = text_at(worst->theirs, "subject");
+        against_variant = text_at(worst->theirs, "variant");
+    } else if (against && strcmp(against, ITSELF) == 0) {
+        against = subject;
     }
-    worst.holds = all_hold;
-    return worst;
-}
-
-static json_t *judge(const struct scenario *scenario, const struct target *target,
-                     const char *subject, const json_t *results)
-{
-    bool rate = scenario->metric == METRIC_RATE;
-    json_t *verdict = checked(
-        json_pack("{ss ss ss ss sf}", "scenario", scenario->name, "subject", subject, "against",
-                  target->against ? target->against : subject, "metric",
-                  rate ? "msgs_per_s" : "p50_ns", rate ? "at_least" : "at_most", target->limit));
+    bool least = target->figure == FIGURE_RATE;
+    struct cell limit =
+        against ? cell_of("%.3gx", target->limit) : figure_cell(target, target->limit);
+    limit = target->slack_ns > 0 ? cell_of("%s or +%g", limit.text, target->slack_ns)
+                                 : cell_of("%s %s", least ? ">=" : "<=", limit.text);
+    /* clang-format off */
+    json_t *verdict = json_pack(
+        "{ss ss ss ss ss* ss* sf ss ss ss}",
+        "scenario", scenario->name,
+        "subject", subject,
+        "variant", variant,
+        "metric", figures[target->figure].metric,
+        "against", against,
+        "against_variant", against ? against_variant : NULL,
+        least ? "at_least" : "at_most", target->limit,
+        "what", what_cell(target, subject, variant, against, against_variant).text,
+        "limit", limit.text,
+        "measured", "not measured");
+    /* clang-format on */
     if (target->slack_ns > 0)
         json_object_set_new(verdict, "slack_ns", json_real(target->slack_ns));
-    struct comparison worst = worst_pair(scenario, target, subject, results);
-    if (!worst.ours)
-        return verdict;
-    json_object_update_new(verdict, json_pack("{sO sO sf s[ff] sb}", "bytes",
-                                              json_object_get(worst.ours, "bytes"), "against_bytes",
-                                              json_object_get(worst.theirs, "bytes"), "ratio",
-                                              worst.ratio, "quartiles", worst.lower_quartile,
-                                              worst.upper_quartile, "holds", worst.holds));
-    if (target->reference)
-        json_object_set(verdict, "against_exchange", json_object_get(worst.theirs, "exchange"));
-    if (target->slack_ns > 0)
-        json_object_set_new(verdict, "excess_ns", json_real(worst.excess));
+    if (worst->ours)
+        describe_outcome(target, worst, verdict);
     return verdict;
+}
+
+static void judge(const struct scenario *scenario, const struct target *target, const char *subject,
+                  json_t *report)
+{
+    const json_t *results = json_object_get(report, "results");
+    bool idle = target->loaded && number_at(json_object_get(report, "machine"), "load") == 0;
+    struct comparison worst = {0};
+    bool ran = false;
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const json_t *ours = json_array_get(results, i);
+        if (!is_judged(scenario, target, subject, ours))
+            continue;
+        ran = true;
+        if (!target->against)
+            keep_worse(target, &worst, compare(target, ours, NULL));
+        for (size_t j = 0; target->against && !idle && j < json_array_size(results); j++)
+            if (is_opponent(target, ours, json_array_get(results, j)))
+                keep_worse(target, &worst, compare(target, ours, json_array_get(results, j)));
+    }
+    if (!ran)
+        return;
+    json_t *verdict = describe(scenario, target, subject, &worst);
+    if (idle)
+        json_object_set_new(verdict, "measured", json_string("needs --load 4"));
+    json_array_append_new(json_object_get(report, "targets"), verdict);
 }
 
 void targets_judge(const struct scenario *scenario, json_t *report)
 {
-    const json_t *results = json_object_get(report, "results");
-    const char *previous = "";
-    for (size_t i = 0; i < json_array_size(results); i++) {
-        const json_t *result = json_array_get(results, i);
-        const char *subject = text_at(result, "subject");
-        if (!text_is(result, "scenario", scenario->name) || strcmp(subject, previous) == 0 ||
-            strncmp(subject, OUR_PREFIX, strlen(OUR_PREFIX)) != 0)
-            continue;
-        previous = subject;
-        for (size_t t = 0; t < MAX_TARGETS && scenario->targets[t].limit > 0; t++)
-            json_array_append_new(json_object_get(report, "targets"),
-                                  judge(scenario, &scenario->targets[t], subject, results));
-    }
+    static const char *const ring[] = {"ridl/iceoryx", "ridl/shm"};
+    const struct target *first = scenario->targets, *end = first;
+    while (end && (end->limit > 0 || end->figure == FIGURE_LOST))
+        end++;
+    for (size_t i = 0; i < sizeof ring / sizeof *ring; i++)
+        for (const struct target *target = first; target != end; target++)
+            if (!target->subject)
+                judge(scenario, target, ring[i], report);
+    for (const struct target *target = first; target != end; target++)
+        if (target->subject)
+            judge(scenario, target, target->subject, report);
 }

@@ -2,7 +2,7 @@
 #include "bench/harness/machine.h"
 #include "bench/scenarios/scenario.h"
 
-static void client(struct ends *ends, const struct turn *turn)
+static void client(struct ends *ends, struct turn *turn)
 {
     bool calls = is_call(ends->writer.stream->kind), last = false;
     for (unsigned sent = 1; !last; sent++) {
@@ -16,7 +16,7 @@ static void client(struct ends *ends, const struct turn *turn)
 
 /* A client that blocks in its call has no idle moment, so the server reads the clock: just after
  * its answer, while it would only be waiting. The readings cut the loop into whole round trips. */
-static void server(struct ends *ends, const struct turn *turn)
+static void server(struct ends *ends, struct turn *turn)
 {
     struct record *record = turn->record;
     bool calls = is_call(ends->reader.stream->kind), last = false;
@@ -29,42 +29,52 @@ static void server(struct ends *ends, const struct turn *turn)
         bool late = now > turn->deadline;
         if (late)
             atomic_store_explicit(&record->late, true, memory_order_relaxed);
-        /* A starved turn never warms up, and still has to show. */
-        if (answered >= turn->warm_up || (last && record->count == 0))
-            record->latency_ns[record->count++] = (double)(now - previous);
+        bool warm = answered >= turn->warm_up || previous > turn->warm_by;
+        if (warm && record->count < turn->count)
+            record->figures[record->count++] = (double)(now - previous);
         previous = now;
     }
 }
 
+/* clang-format off */
 #define CLIENT_AND_SERVER                                                                          \
-    {                                                                                              \
-        {.name = "client", .sends = "ping", .receives = "pong", .calls = "call", .play = client},  \
-            {.name = "server",                                                                     \
-             .sends = "pong",                                                                      \
-             .receives = "ping",                                                                   \
-             .serves = "call",                                                                     \
-             .play = server},                                                                      \
-    }
+    .roles = {{.name = "client", .sends = "ping", .receives = "pong", .calls = "call",             \
+               .play = client},                                                                    \
+              {.name = "server", .sends = "pong", .receives = "ping", .serves = "call",            \
+               .play = server, .side = 1}},                                                        \
+    .series = {{.measures = "round_trip", .caption = "a whole round trip",                         \
+                .tally = tally_figures}},                                                          \
+    .warm_up = 500, .count = MAX_SAMPLES, .turn_ms = 20, .seconds = 6
+
+#define SPINNING(name, message) .variant = (name), .traffic = {.kind = (message)}, .wait = WAIT_SPIN
+/* clang-format on */
+
+static const struct target query_targets[] = {
+    {.variant = "query", .against = "iceoryx2", .limit = 0.5},
+    {.variant = "query", .against = ITSELF, .against_variant = "pose", .limit = 1.3},
+    {0},
+};
 
 const struct scenario query_roundtrip = {
     .name = "query-roundtrip",
-    .summary = "a request and its response, beside a pose there and back",
-    .shapes = {{.kind = MESSAGE_QUERY}, {.kind = MESSAGE_POSE}},
+    .summary = "a request and its response, beside a pose there and back, spinning",
+    .shapes = {{SPINNING("query", MESSAGE_QUERY)},
+               {SPINNING("pose", MESSAGE_POSE), .reference = true}},
+    CLIENT_AND_SERVER,
+    .targets = query_targets,
     .depth = 256, /* as in pose-pingpong */
-    .roles = CLIENT_AND_SERVER,
-    .warm_up = 500,
-    .count = MAX_SAMPLES,
-    .metric = METRIC_ROUND_TRIP,
-    .targets = {{.reference = true, .limit = 1.3}},
+};
+
+static const struct target command_targets[] = {
+    {.variant = "command", .against = ITSELF, .against_variant = "query", .limit = 3},
+    {0},
 };
 
 const struct scenario command_roundtrip = {
     .name = "command-roundtrip",
     .summary = "a goal, its acceptance, one progress and the result, beside a query",
-    .shapes = {{.kind = MESSAGE_COMMAND}, {.kind = MESSAGE_QUERY}},
-    .roles = CLIENT_AND_SERVER,
-    .warm_up = 500,
-    .count = MAX_SAMPLES,
-    .metric = METRIC_ROUND_TRIP,
-    .targets = {{.reference = true, .limit = 3}},
+    .shapes = {{SPINNING("command", MESSAGE_COMMAND)},
+               {SPINNING("query", MESSAGE_QUERY), .reference = true}},
+    CLIENT_AND_SERVER,
+    .targets = command_targets,
 };

@@ -1,12 +1,17 @@
 /* What the hardware allows: a message is one store to a cache line that the reader polls. Nothing
- * is loaned, filled or checked. A lossless stream is a ring of such lines, as deep as any other
- * subject's queue. Each message of a call has a line of its own. */
+ * is loaned, filled or checked. A lossless or paced stream is a ring of such lines, as deep as any
+ * other subject's queue. Each message of a call has a line of its own. A sleeper waits on its line
+ * as a futex. */
 #include "bench/harness/process.h"
 #include "bench/subjects/subject.h"
 
+#include <limits.h>
+#include <linux/futex.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-/* A line's latency depends a little on its address, so a stream that is not lossless moves on to
+/* A line's latency depends a little on its address, so a stream that has no ring moves on to
  * another now and then: no run gets a lucky or an unlucky one. */
 enum {
     LINES_VISITED = 31 /* with `taken`, one page */,
@@ -22,12 +27,13 @@ struct line {
 
 /* Each process has its own copy; only the lines are shared. */
 struct lane {
-    struct line *taken; /* how many messages the reader has had, roughly */
+    struct line *taken; /* how many messages each reader has had, roughly */
     struct line *ring;
     uint64_t mask;
     uint64_t position;
     uint64_t limit;  /* the writer may send up to here without looking at `taken` */
     uint64_t number; /* the last that the reader saw */
+    bool sleeps;
 };
 
 static const struct stream *first_stream;
@@ -38,9 +44,16 @@ static uint64_t load(struct line *line)
     return atomic_load_explicit(&line->value, memory_order_relaxed);
 }
 
-static void store(struct line *line, uint64_t value)
+static void futex(struct line *line, int operation, uint32_t value)
+{
+    syscall(SYS_futex, &line->value, operation, value, NULL);
+}
+
+static void store(const struct lane *lane, struct line *line, uint64_t value)
 {
     atomic_store_explicit(&line->value, value, memory_order_relaxed);
+    if (lane->sleeps)
+        futex(line, FUTEX_WAKE, INT_MAX);
 }
 
 /* As the processor manuals advise for a polling loop. It makes the floor lower, not higher. */
@@ -56,8 +69,12 @@ static void relax(void)
 static uint64_t await_next(struct lane *lane, struct line *line)
 {
     uint64_t number, previous = lane->number;
-    while ((number = load(line)) <= previous)
-        relax();
+    while ((number = load(line)) <= previous) {
+        if (lane->sleeps)
+            futex(line, FUTEX_WAIT, (uint32_t)number);
+        else
+            relax();
+    }
     return lane->number = number;
 }
 
@@ -68,7 +85,7 @@ static struct line *current_line(struct lane *lane)
 
 static void send_line(struct writer *writer, uint64_t number)
 {
-    store(current_line(writer->port), number);
+    store(writer->port, current_line(writer->port), number);
 }
 
 static uint64_t receive_line(struct reader *reader)
@@ -77,22 +94,32 @@ static uint64_t receive_line(struct reader *reader)
     return await_next(lane, current_line(lane));
 }
 
+static uint64_t least_taken(const struct lane *lane, uint32_t readers)
+{
+    uint64_t least = UINT64_MAX;
+    for (uint32_t i = 0; i < readers; i++) {
+        uint64_t taken = atomic_load_explicit(&lane->taken[i].value, memory_order_acquire);
+        least = taken < least ? taken : least;
+    }
+    return least;
+}
+
 static void send_ring(struct writer *writer, uint64_t number)
 {
     struct lane *lane = writer->port;
     while (lane->position == lane->limit)
-        lane->limit =
-            atomic_load_explicit(&lane->taken->value, memory_order_acquire) + lane->mask + 1;
-    store(&lane->ring[lane->position++ & lane->mask], number);
+        lane->limit = least_taken(lane, writer->stream->readers) + lane->mask + 1;
+    store(lane, &lane->ring[lane->position++ & lane->mask], number);
 }
 
 static uint64_t receive_ring(struct reader *reader)
 {
     struct lane *lane = reader->port;
     uint64_t number = await_next(lane, &lane->ring[lane->position++ & lane->mask]);
-    /* Four times a lap. Pairs with send_ring's acquire: these lines are read before their reuse. */
+    /* Four times a lap. Pairs with least_taken: these lines are read before their reuse. */
     if ((lane->position & lane->mask / 4) == 0)
-        atomic_store_explicit(&lane->taken->value, lane->position, memory_order_release);
+        atomic_store_explicit(&lane->taken[reader->index].value, lane->position,
+                              memory_order_release);
     return number;
 }
 
@@ -114,8 +141,13 @@ static uint64_t serve(struct reader *server)
     struct lane *answers = (struct lane *)server->port + 1;
     uint64_t number = receive_line(server);
     for (size_t i = 0; i < answer_count(server->stream); i++)
-        store(current_line(&answers[i]), number);
+        store(&answers[i], current_line(&answers[i]), number);
     return number;
+}
+
+static bool has_ring(const struct stream *stream)
+{
+    return !is_call(stream->kind) && (stream->lossless || stream->paced);
 }
 
 static void prepare(const struct subject *subject, const struct stream *streams, size_t count,
@@ -126,9 +158,13 @@ static void prepare(const struct subject *subject, const struct stream *streams,
     lanes = allocate(count * LANES_PER_STREAM, sizeof *lanes);
     for (size_t i = 0; i < count * LANES_PER_STREAM; i++) {
         const struct stream *stream = &streams[i / LANES_PER_STREAM];
-        size_t length = stream->lossless ? stream->depth : LINES_VISITED;
-        struct line *lines = allocate_shared((1 + length) * sizeof *lines);
-        lanes[i] = (struct lane){.taken = lines, .ring = lines + 1, .mask = length - 1};
+        size_t length = has_ring(stream) ? stream->depth : LINES_VISITED;
+        struct line *lines = allocate_shared((stream->readers + length) * sizeof *lines);
+        lanes[i] = (struct lane){.taken = lines,
+                                 .ring = lines + stream->readers,
+                                 .mask = length - 1,
+                                 .limit = stream->lossless ? 0 : UINT64_MAX,
+                                 .sleeps = stream->wait == WAIT_SLEEP};
     }
 }
 
@@ -141,13 +177,13 @@ static struct lane *lane_of(const struct stream *stream)
 static void open_writer(struct writer *writer)
 {
     writer->port = lane_of(writer->stream);
-    writer->send = writer->stream->lossless ? send_ring : send_line;
+    writer->send = has_ring(writer->stream) ? send_ring : send_line;
 }
 
 static void open_reader(struct reader *reader)
 {
     reader->port = lane_of(reader->stream);
-    reader->receive = reader->stream->lossless ? receive_ring : receive_line;
+    reader->receive = has_ring(reader->stream) ? receive_ring : receive_line;
 }
 
 static void open_server(struct reader *server)
@@ -165,8 +201,9 @@ const struct subject floor_subject = {
     .name = "floor",
     .version = RIDL_VERSION,
     .build = BENCH_BUILD,
-    .settings = "one store to a polled cache line, and no payload",
-    .waits = WAIT_SPIN,
+    .settings = "one store to a cache line that is polled, or slept on as a futex; no payload",
+    .waits = WAIT_SPIN | WAIT_SLEEP,
+    .contracts = true,
     .commands = true,
     .bare = true,
     .prepare = prepare,

@@ -81,6 +81,17 @@ static inline void payload_require(bool holds, const char *what)
         subject_fail("a message arrived corrupted: %s is wrong", what);
 }
 
+/* A message's number is twice its place in the stream, plus one if it is the turn's last. */
+static inline uint64_t number_of(uint64_t place, bool last)
+{
+    return place << 1 | last;
+}
+
+static inline uint64_t place_of(uint64_t number)
+{
+    return number >> 1;
+}
+
 enum answer {
     ANSWER_PROGRESS = 1,
     ANSWER_RESULT /* or a query's response */
@@ -118,7 +129,6 @@ static inline void encoding_check(const char *text, const struct stream *stream)
  * it publishes, and FRAME_CHECK its first once it has the message. */
 struct pixel_span {
     int64_t start, end;
-    int64_t total_ns; /* of all spans so far */
 };
 extern _Thread_local struct pixel_span pixel_span;
 

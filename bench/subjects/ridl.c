@@ -105,12 +105,16 @@ static uint32_t most_in_hand(const struct stream *stream)
 void open_ridl_writer(struct writer *writer)
 {
     const struct stream *stream = writer->stream;
-    ridl_node *node = open_node(stream, "");
     const ridl_publisher_options options = {.transport = own_transport,
                                             .wait = wait_of(stream),
                                             .depth = stream->depth,
                                             .max_loans = most_in_hand(stream),
                                             .timeout = RIDL_FOREVER};
+    if (stream->contract) {
+        open_dynamic_writer(writer, &options);
+        return;
+    }
+    ridl_node *node = open_node(stream, "");
     ridl_status status;
     if (stream->kind == MESSAGE_POSE) {
         hal_localization_pose_publisher *publisher = NULL;
@@ -122,7 +126,6 @@ void open_ridl_writer(struct writer *writer)
         *writer = (struct writer){send_frame, publisher, stream};
     }
     require_available(status);
-    require_transport(writer->port);
 }
 
 void open_ridl_reader(struct reader *reader)
@@ -130,24 +133,33 @@ void open_ridl_reader(struct reader *reader)
     const struct stream *stream = reader->stream;
     char suffix[NODE_NAME_SIZE / 4];
     snprintf(suffix, sizeof suffix, ".reader%u", reader->index);
-    ridl_node *node = open_node(stream, suffix);
     const ridl_subscriber_options options = {.transport = own_transport,
                                              .wait = wait_of(stream),
                                              .lossless = stream->lossless,
                                              .depth = stream->depth,
                                              .max_holds = most_in_hand(stream)};
-    if (stream->kind == MESSAGE_POSE) {
+    if (stream->contract) {
+        open_dynamic_reader(reader, &options, suffix);
+    } else if (stream->kind == MESSAGE_POSE) {
         hal_localization_pose_subscriber *subscriber;
-        require(hal_localization_pose_connect(node, stream->name, &options, &subscriber));
+        require(hal_localization_pose_connect(open_node(stream, suffix), stream->name, &options,
+                                              &subscriber));
         reader->port = subscriber;
         reader->receive = receive_pose;
     } else {
         prm_camera_depth_subscriber *subscriber;
-        require(prm_camera_depth_connect(node, stream->name, &options, &subscriber));
+        require(prm_camera_depth_connect(open_node(stream, suffix), stream->name, &options,
+                                         &subscriber));
         reader->port = subscriber;
         reader->receive = receive_frame;
     }
     require_linked(reader->port);
+}
+
+void await_ridl_readers(struct writer *writer)
+{
+    require_linked(writer->port);
+    require(ridl_wait_for_peers(writer->port, writer->stream->readers, RIDL_FOREVER));
 }
 
 const struct subject ridl_iceoryx_subject = RIDL_SUBJECT("iceoryx", prepare_ridl);

@@ -4,16 +4,13 @@
 #include "bench/locate.h"
 #include "bench/move.h"
 
-/* Finite, so that every call pays for its deadline. Long, so that a run can be suspended. */
-#define TIMEOUT RIDL_MS(24 * 3600 * 1000)
-
 static void call_query(struct writer *client, uint64_t number)
 {
     geometry_msgs_PoseStamped *request;
     const geometry_msgs_PoseStamped *response;
     require(bench_locate_loan(client->port, 0, &request));
     write_pose(request, number);
-    require(bench_locate_call(client->port, request, TIMEOUT, &response));
+    require(bench_locate_call(client->port, request, CALL_TIMEOUT, &response));
     answer_check(check_pose(response), number, ANSWER_RESULT);
     require(bench_locate_release(client->port, response));
 }
@@ -34,9 +31,8 @@ static uint64_t serve_query(struct reader *server)
 static void await_stage(bench_move_client *client, ridl_call call, ridl_stage stage,
                         ridl_update *update)
 {
-    require(bench_move_next(client, call, TIMEOUT, update));
-    if (update->outcome != RIDL_OK)
-        subject_fail("a goal ended with %s: %s", ridl_status_name(update->outcome), update->reason);
+    require(bench_move_next(client, call, CALL_TIMEOUT, update));
+    require_success(update);
     if (update->stage != stage)
         subject_fail("a goal's update is missing or out of order");
 }
@@ -48,7 +44,7 @@ static void call_command(struct writer *client, uint64_t number)
     geometry_msgs_PoseStamped *goal;
     require(bench_move_loan(client->port, 0, &goal));
     write_pose(goal, number);
-    require(bench_move_send(client->port, goal, TIMEOUT, TIMEOUT, &call));
+    require(bench_move_send(client->port, goal, CALL_TIMEOUT, CALL_TIMEOUT, &call));
     await_stage(client->port, call, RIDL_ACCEPTED, &update);
 
     await_stage(client->port, call, RIDL_PROGRESS, &update);
@@ -84,7 +80,9 @@ void open_ridl_server(struct reader *server)
     const struct stream *stream = server->stream;
     ridl_node *node = open_node(stream, "");
     const ridl_server_options options = {.transport = own_transport, .wait = wait_of(stream)};
-    if (stream->kind == MESSAGE_QUERY) {
+    if (stream->contract) {
+        open_dynamic_server(server, node, &options);
+    } else if (stream->kind == MESSAGE_QUERY) {
         bench_locate_server *port;
         require_available(bench_locate_provide(node, &options, &port));
         server->port = port;
@@ -102,7 +100,9 @@ void open_ridl_client(struct writer *client)
     const struct stream *stream = client->stream;
     ridl_node *node = open_node(stream, ".client");
     const ridl_client_options options = {.transport = own_transport, .wait = wait_of(stream)};
-    if (stream->kind == MESSAGE_QUERY) {
+    if (stream->contract) {
+        open_dynamic_client(client, node, &options);
+    } else if (stream->kind == MESSAGE_QUERY) {
         bench_locate_client *port;
         require_available(bench_locate_connect(node, stream->name, &options, &port));
         *client = (struct writer){call_query, port, stream};

@@ -9,8 +9,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #define RIDL_SUBJECT_PREFIX "ridl/"
+
+static inline bool is_ridl(const char *subject_name)
+{
+    return strncmp(subject_name, RIDL_SUBJECT_PREFIX, strlen(RIDL_SUBJECT_PREFIX)) == 0;
+}
 
 enum message_kind {
     MESSAGE_POSE = 1,
@@ -30,6 +36,13 @@ enum waiting {
     WAIT_SLEEP = 2, /* in the kernel, until the sender wakes it */
     WAIT_AUTO = 4   /* as the transport sees fit */
 };
+
+static inline const char *wait_name(enum waiting wait)
+{
+    if (wait == WAIT_AUTO)
+        return "auto";
+    return wait == WAIT_SPIN ? "spin" : "sleep";
+}
 
 /* Traffic of one kind and size, from one writer. It needs one loan at a time, and each reader one
  * hold. In a stream of calls the writer is the client, the one reader is the server, and one call

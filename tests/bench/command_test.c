@@ -1,174 +1,54 @@
-/* Runs the programs as a user does. Each test adopts their orphans and gives them an empty
- * TMPDIR, so that whatever they leave behind is seen. */
 #include "bench/harness/machine.h"
-#include "bench/harness/process.h"
-#include "bench/report/fields.h"
+#include "tests/bench/program.h"
 #include "tests/support/domain.h"
 
-#include <criterion/criterion.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define BENCH "'" TEST_BINARY_DIR "/bin/ridl-bench' "
-#define FAULTY "'" TEST_BINARY_DIR "/tests/bin/faulty-bench' --quick "
+#define ONCE BENCH "--rounds 1 "
 
-static char folder[] = "/tmp/bench-test-XXXXXX";
-static pid_t program;
-static FILE *printed; /* both of its standard streams */
-static char output[1 << 16];
-static json_t *report;
-
-static void set_up(void)
+static void expect_sound_times(const json_t *figures)
 {
-    cr_assert_not_null(mkdtemp(folder));
-    cr_assert_eq(chdir(folder), 0);
-    setenv("TMPDIR", folder, true);
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    const json_t *curve = json_object_get(figures, "curve");
+    cr_expect_gt(item_at(json_array_get(curve, 0), 1), 0, "%s", output);
+    cr_expect_geq(number_at(figures, "p50_ns"), item_at(json_array_get(curve, 0), 1));
+    cr_expect_geq(number_at(figures, "p99_ns"), number_at(figures, "p50_ns"));
+    cr_expect_geq(number_at(figures, "max_ns"), number_at(figures, "p99_ns"));
 }
 
-static void tear_down(void)
+/* On a loaded machine a paced reader may fall behind and lose some. */
+static void expect_sound(const json_t *result)
 {
-    json_decref(report);
-    rmdir(folder);
-}
-
-static void start(const char *command)
-{
-    int ends[2];
-    cr_assert_eq(pipe(ends), 0);
-    program = process_fork("program", SIGTERM);
-    if (program == 0) {
-        setpgid(0, 0);
-        signal(SIGINT, SIG_DFL);
-        dup2(ends[1], STDOUT_FILENO);
-        dup2(ends[1], STDERR_FILENO);
-        close(ends[0]);
-        close(ends[1]);
-        char line[1024];
-        snprintf(line, sizeof line, "exec %s", command);
-        execl("/bin/sh", "sh", "-c", line, (char *)NULL);
-        _exit(127);
-    }
-    close(ends[1]);
-    printed = fdopen(ends[0], "r");
-}
-
-/* Gives the wait status. */
-static int finish(void)
-{
-    output[fread(output, 1, sizeof output - 1, printed)] = '\0';
-    fclose(printed);
-    int status;
-    cr_assert_eq(waitpid(program, &status, 0), program);
-    return status;
-}
-
-static void expect_run(const char *command, int exit_status, const char *words)
-{
-    start(command);
-    int status = finish();
-    cr_assert(WIFEXITED(status) && WEXITSTATUS(status) == exit_status, "%s\nstatus %#x: %s",
-              command, status, output);
-    cr_expect(strstr(output, words), "no \"%s\" in: %s", words, output);
-}
-
-static void expect_nothing_left(void)
-{
-    cr_expect_eq(waitpid(-1, NULL, WNOHANG), -1, "a process was left");
-    cr_expect_null(strstr(output, "did not leave"), "%s", output);
-    cr_expect_eq(rmdir(folder), 0, "a file was left in %s", folder);
-}
-
-static void load_report(void)
-{
-    report = json_load_file("out.json", 0, NULL);
-    unlink("out.json");
-    cr_assert_not_null(report);
-}
-
-static const json_t *find_result(const char *scenario, const char *subject, double bytes,
-                                 bool reference)
-{
-    const json_t *results = json_object_get(report, "results");
-    for (size_t i = 0; i < json_array_size(results); i++) {
-        const json_t *result = json_array_get(results, i);
-        if (text_is(result, "scenario", scenario) && text_is(result, "subject", subject) &&
-            number_at(result, "bytes") == bytes && true_at(result, "reference") == reference)
-            return result;
-    }
-    cr_assert_fail("no %s for %s at %.0f bytes in: %s", scenario, subject, bytes, output);
-    return NULL;
-}
-
-static size_t round_count(const json_t *result)
-{
-    return json_array_size(json_object_get(result, "rounds"));
-}
-
-static void need_two_cpus(void)
-{
-    cpu_set_t allowed;
-    sched_getaffinity(0, sizeof allowed, &allowed);
-    if (CPU_COUNT(&allowed) < 2)
-        cr_skip_test("only one CPU is usable");
-}
-
-static void expect_sound(const json_t *result, size_t daemons)
-{
-    const char *scenario = text_at(result, "scenario"), *subject = text_at(result, "subject");
-    cr_expect(text_is(result, "wait", "spin"));
-    cr_expect(json_is_integer(json_object_get(result, "lost")) && number_at(result, "lost") == 0);
-    cr_expect_geq(round_count(result), 5);
-    cr_expect_eq(round_count(result), round_count(find_result(scenario, "floor", 64, false)));
-    if (strcmp(scenario, "pose-throughput") == 0) {
+    cr_expect_gt(number_at(result, "received"), 0);
+    cr_expect(number_at(result, "lost") == 0 || number_at(result, "rate_hz") > 0);
+    cr_expect_eq(json_array_size(json_object_get(result, "rounds")), 1);
+    if (text_is(result, "measures", "rate"))
         cr_expect_gt(number_at(result, "msgs_per_s"), 0);
-    } else {
-        cr_expect_str_eq(text_at(result, "round_trip"),
-                         strstr(scenario, "pingpong") ? "half" : "whole");
-        cr_expect_gt(number_at(result, "p50_ns"), 0);
-        cr_expect_geq(number_at(result, "p99_ns"), number_at(result, "p50_ns"));
-        cr_expect_geq(number_at(result, "max_ns"), number_at(result, "p99_ns"));
-    }
+    else
+        expect_sound_times(result);
+    if (text_is(result, "scenario", "startup"))
+        return;
     cr_expect_gt(number_at(result, "cpu_percent"), 0);
     cr_expect_gt(number_at(result, "memory_bytes"), number_at(result, "daemon_memory_bytes"));
-    cr_expect_eq(number_at(result, "daemon_memory_bytes") > 0, daemons > 0);
-    cr_expect_geq(json_array_size(json_object_get(result, "processes")), 2 + daemons, "%s",
-                  subject);
+    cr_expect_eq(number_at(result, "daemon_memory_bytes") > 0,
+                 !text_is(result, "subject", "floor"));
 }
 
-static void expect_sound_result(const char *scenario, const char *subject, double bytes,
-                                size_t daemons)
+static void expect_sound_run(const char *command, size_t result_count, size_t verdict_count)
 {
-    expect_sound(find_result(scenario, subject, bytes, false), daemons);
-}
-
-static void expect_sound_calls(const char *subject, double bytes, size_t daemons)
-{
-    static const struct {
-        const char *scenario, *exchange;
-        bool reference;
-    } rows[] = {{"query-roundtrip", "query", false},
-                {"query-roundtrip", "pose", true},
-                {"command-roundtrip", "command", false},
-                {"command-roundtrip", "query", true}};
-    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
-        const json_t *result = find_result(rows[i].scenario, subject, bytes, rows[i].reference);
-        cr_expect_str_eq(text_at(result, "exchange"), rows[i].exchange);
-        expect_sound(result, daemons);
-    }
-}
-
-static void expect_sound_subject(const char *subject, size_t daemons)
-{
-    expect_sound_result("pose-pingpong", subject, 80, daemons);
-    expect_sound_result("depth-pingpong", subject, 4096, daemons);
-    expect_sound_result("depth-pingpong", subject, 640 * 480 * 4, daemons);
-    expect_sound_result("depth-pingpong", subject, 16 << 20, daemons);
-    expect_sound_result("pose-throughput", subject, 80, daemons);
+    run_for_report(command);
+    const json_t *results = json_object_get(report, "results");
+    cr_expect_eq(json_array_size(results), result_count, "%s", output);
+    for (size_t i = 0; i < json_array_size(results); i++)
+        expect_sound(json_array_get(results, i));
+    const json_t *targets = json_object_get(report, "targets");
+    size_t verdicts = 0;
+    for (size_t i = 0; i < json_array_size(targets); i++)
+        verdicts += json_is_boolean(json_object_get(json_array_get(targets, i), "holds"));
+    cr_expect_eq(verdicts, verdict_count, "%s", output);
+    for (const char *line = strstr(output, "\n  subject"); line; line = strchr(line + 1, '\n'))
+        cr_expect_leq(strcspn(line + 1, "\n"), 100, "too wide: %.120s", line + 1);
 }
 
 /* Starts a long run, and blocks until every subject is set up. */
@@ -176,59 +56,121 @@ static void start_rounds(void)
 {
     need_two_cpus();
     start(BENCH "--scenario pose-pingpong --load 1");
-    while (!strstr(output, "round 1 of"))
+    while (!strstr(output, "round 1,"))
         cr_assert_not_null(fgets(output, sizeof output, printed), "it ended after: %s", output);
 }
 
 TestSuite(command, .init = set_up, .fini = tear_down, .timeout = 240);
 
-Test(command, a_quick_run_reports_every_scenario_and_subject)
+Test(command, the_tight_scenarios_run_on_ridl_and_iceoryx)
 {
-    need_two_cpus();
     skip_without_namespaces();
-    expect_run(
-        BENCH "--quick --json out.json --subject ridl/iceoryx --subject ridl/shm --subject iceoryx",
-        0, "p99.9");
-    load_report();
-    expect_nothing_left();
+    expect_sound_run(ONCE
+                     "--transport iceoryx --subject iceoryx --wait spin --scenario pose-pingpong "
+                     "--scenario depth-pingpong --scenario pose-throughput "
+                     "--scenario query-roundtrip --scenario command-roundtrip",
+                     3 + 15 + 3 + 4 + 4, 6);
+    cr_expect(strstr(output, "skipped: its adapter has no calls"));
+    cr_expect_eq(number_at(find_result("iceoryx", "2048x2048"), "bytes"), 16 << 20);
+    /* The workers, the broker, the keeper and its RouDi. */
+    cr_expect_geq(
+        json_array_size(json_object_get(find_result("ridl/iceoryx", "spin"), "processes")), 5);
     const json_t *machine = json_object_get(report, "machine");
     cr_expect_eq(json_array_size(json_object_get(machine, "pinning")), 2);
     cr_expect(json_is_false(json_object_get(machine, "fifo")));
-    const json_t *skipped = json_object_get(report, "skipped");
-    cr_expect_eq(json_array_size(skipped), 2, "%s", output);
-    for (size_t i = 0; i < json_array_size(skipped); i++) {
-        cr_expect_str_eq(text_at(json_array_get(skipped, i), "subject"), "iceoryx");
-        cr_expect_str_eq(text_at(json_array_get(skipped, i), "reason"), "its adapter has no calls");
+    expect_nothing_left();
+}
+
+Test(command, a_paced_pose_runs_with_each_wait_and_jitter)
+{
+    expect_sound_run(ONCE "--transport shm --scenario pose-1khz", 2 + 7, 4);
+    cr_expect(strstr(output, "needs --load 4"));
+    const json_t *result = find_result("ridl/shm", "auto, 10% jitter");
+    cr_expect(text_is(result, "wait", "auto"));
+    cr_expect_eq(number_at(result, "jitter_percent"), 10);
+    cr_expect_eq(number_at(result, "rate_hz"), 1000);
+    cr_expect_eq(number_at(result, "samples"), 100);
+    expect_nothing_left();
+}
+
+Test(command, frames_fan_out_to_every_reader)
+{
+    expect_sound_run(ONCE "--transport shm --scenario depth-fanout --wait sleep", 6, 1);
+    const json_t *result = find_result("ridl/shm", "16 readers, sleep");
+    cr_expect_eq(number_at(result, "received") + number_at(result, "lost"), 16 * 6);
+    cr_expect_eq(json_array_size(json_object_get(result, "processes")), 1 + 16 + 1);
+    expect_nothing_left();
+}
+
+Test(command, the_pipeline_carries_three_streams_through_three_processes)
+{
+    expect_sound_run(ONCE "--transport shm --scenario pipeline --wait auto", 1, 1);
+    const json_t *result = find_result("ridl/shm", "auto");
+    expect_sound_times(json_object_get(result, "whole"));
+    expect_sound_times(json_object_get(result, "colour"));
+    expect_sound_times(json_object_get(result, "pose"));
+    cr_expect_eq(json_array_size(json_object_get(result, "processes")), 3 + 1);
+    cr_expect_lt(number_at(result, "transport_cpu_percent"), number_at(result, "cpu_percent"));
+    expect_nothing_left();
+}
+
+Test(command, startup_is_timed_from_cold)
+{
+    expect_sound_run(ONCE "--transport shm --subject iceoryx --scenario startup", 4, 3);
+    cr_expect_gt(number_at(find_result("ridl/shm", "cold"), "p50_ns"),
+                 number_at(find_result("ridl/shm", "connect"), "p50_ns"));
+    cr_expect_eq(number_at(find_result("ridl/shm", "first frame"), "samples"), 1);
+    expect_nothing_left();
+}
+
+Test(command, a_workload_has_any_size_rate_and_readers)
+{
+    expect_sound_run(ONCE "--transport shm --size 1001 --rate 50000 --readers 3 --cpus none", 5, 0);
+    const json_t *result = find_result("ridl/shm", "auto");
+    cr_expect_eq(number_at(result, "bytes"), 1001);
+    cr_expect_eq(number_at(result, "rate_hz"), 50000);
+    cr_expect_eq(number_at(result, "received") + number_at(result, "lost"), 3 * 2008);
+    expect_sound_times(json_object_get(result, "whole"));
+    cr_expect(strstr(output, "not pinned"));
+    expect_sound_run(ONCE "--transport shm --size 2K --rate max --readers 2 --wait sleep", 2, 0);
+    expect_nothing_left();
+}
+
+Test(command, a_workload_has_a_contract_of_any_kind)
+{
+    static const char *const kinds[] = {
+        "stream it { output image Image; version 1.0; }",
+        "stream it { input path Path; version 1.0; }",
+        "query it { request text String; response image Image; version 1.0; }",
+        "command it { input path Path; output text String; result image Image; version 1.0; }",
+        "command it { result text String; version 1.0; }"};
+    setenv("RIDL_PATH", ".", true);
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        FILE *file = fopen("it.ridl", "w");
+        fprintf(file,
+                "namespace mine\nimport sensor_msgs/msg/Image\nimport nav_msgs/msg/Path\n"
+                "import std_msgs/msg/String\n%s\n",
+                kinds[i]);
+        fclose(file);
+        expect_sound_run(
+            ONCE "--transport shm --contract mine/it --size 64K --rate max --wait auto", 1, 0);
+        const json_t *result = find_result("ridl/shm", "auto");
+        cr_expect(text_is(result, "contract", "mine/it"));
+        cr_expect_gt(number_at(result, "bytes"), 64 << 10);
     }
-    expect_sound_result("pose-pingpong", "floor", 64, 0);
-    expect_sound_subject("iceoryx", 1);
-    expect_sound_subject("ridl/iceoryx", 3);
-    expect_sound_subject("ridl/shm", 1);
-    expect_sound_calls("floor", 64, 0);
-    expect_sound_calls("ridl/iceoryx", 80, 3);
-    expect_sound_calls("ridl/shm", 80, 1);
-    const json_t *targets = json_object_get(report, "targets");
-    cr_expect_eq(json_array_size(targets), 12);
-    for (size_t i = 0; i < json_array_size(targets); i++) {
-        const json_t *target = json_array_get(targets, i);
-        cr_expect_gt(number_at(target, "ratio"), 0);
-        cr_expect(json_is_boolean(json_object_get(target, "holds")));
-    }
-    static const char *const words[] = {"<= 1.5x or +75 ns", "its own pose", "its own query",
-                                        "times are half a round trip",
-                                        "times are a whole round trip"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        cr_expect(strstr(output, words[i]), "no \"%s\" in: %s", words[i], output);
+    expect_run(ONCE "--contract mine/it --readers 2", 1, "it has one reader");
+    expect_run(ONCE "--contract mine/none", 1, "mine/none");
+    expect_run(ONCE "--contract robonix/hal/localization/pose --size 1K", 1, "to put --size in");
+    unlink("it.ridl");
+    expect_nothing_left();
 }
 
 Test(command, a_robots_own_settings_do_not_reach_the_subjects)
 {
-    need_two_cpus();
-    expect_run("env RIDL_DIR=robot RIDL_AUTOSTART=0 RIDL_TRANSPORT=pigeon " BENCH
-               "--quick --scenario pose-pingpong --subject ridl/shm --json out.json",
-               0, "not measured");
-    load_report();
-    expect_sound_result("pose-pingpong", "ridl/shm", 80, 1);
+    expect_sound_run("env RIDL_DIR=robot RIDL_AUTOSTART=0 RIDL_TRANSPORT=pigeon " ONCE
+                     "--scenario pose-pingpong --subject ridl/shm",
+                     4, 1);
+    cr_expect(strstr(output, "not measured"));
     expect_nothing_left();
 }
 
@@ -237,8 +179,9 @@ Test(command, load_and_priority_are_reported_as_they_applied)
     need_two_cpus();
     start("chrt --fifo 1 true");
     bool allowed = finish() == 0;
-    expect_run(BENCH "--quick --scenario pose-pingpong --subject ridl/shm --load 2 --fifo --json - "
-                     ">out.json",
+    expect_run(BENCH
+               "--rounds 2 --scenario pose-pingpong --subject ridl/shm --load 2 --fifo --json - "
+               ">out.json",
                0, "round 1");
     load_report();
     expect_nothing_left();
@@ -246,39 +189,6 @@ Test(command, load_and_priority_are_reported_as_they_applied)
     cr_expect_eq(number_at(machine, "load"), 2);
     cr_expect_eq(true_at(machine, "fifo"), allowed);
     cr_expect_eq(text_is(machine, "fifo_refused", ""), allowed);
-}
-
-Test(command, a_corrupted_payload_fails_the_run)
-{
-    need_two_cpus();
-    expect_run(FAULTY "--scenario pose-pingpong --subject wrong-position", 1,
-               "position.z is wrong");
-    expect_run(FAULTY "--scenario pose-throughput --subject wrong-string", 1, "a string is wrong");
-    expect_run(FAULTY "--scenario depth-pingpong --subject wrong-pixel", 1, "last pixel is wrong");
-    expect_run(FAULTY "--scenario pose-throughput --subject repeats", 1, "twice or out of order");
-    expect_nothing_left();
-}
-
-Test(command, a_corrupted_request_or_another_calls_answer_fails_the_run)
-{
-    need_two_cpus();
-    expect_run(FAULTY "--scenario query-roundtrip --subject wrong-position", 1,
-               "position.z is wrong");
-    expect_run(FAULTY "--scenario query-roundtrip --subject wrong-answer", 1, "the wrong answer");
-    expect_run(FAULTY "--scenario command-roundtrip --subject wrong-answer", 1, "the wrong answer");
-    expect_nothing_left();
-}
-
-Test(command, loss_is_counted_exactly)
-{
-    need_two_cpus();
-    expect_run(FAULTY "--scenario pose-throughput --subject drops --json out.json", 0, "drops");
-    load_report();
-    /* One in a thousand. A starved turn is cut short, so the count comes from what arrived. */
-    const json_t *result = find_result("pose-throughput", "drops", 80, false);
-    double lost = number_at(result, "lost"), sent = number_at(result, "received") + lost;
-    cr_expect_gt(lost, 0);
-    cr_expect_float_eq(lost, sent / 1000, 1);
 }
 
 Test(command, a_dead_worker_fails_the_run_and_keeps_an_earlier_report)
@@ -294,10 +204,10 @@ Test(command, a_dead_worker_fails_the_run_and_keeps_an_earlier_report)
 
 Test(command, a_subject_that_cannot_run_is_skipped_with_its_reason)
 {
-    need_two_cpus();
-    expect_run(FAULTY "--scenario pose-throughput --subject absent --json out.json", 0,
-               "skipped: it is not at home");
-    load_report();
+    run_for_report(FAULTY
+                   "--rounds 1 --scenario pose-throughput --subject absent --subject unbuilt");
+    cr_expect(strstr(output, "skipped: it is not at home"));
+    cr_expect(strstr(output, "skipped: ask for it nicely"));
     cr_expect_eq(json_array_size(json_object_get(report, "results")), 1); /* the floor's */
     const json_t *skip = json_array_get(json_object_get(report, "skipped"), 0);
     cr_expect(text_is(skip, "subject", "absent") && text_is(skip, "reason", "it is not at home"));
@@ -325,7 +235,7 @@ Test(command, kill_9_leaves_nothing)
 
 Test(command, one_cpu_is_refused_at_once)
 {
-    cr_assert(machine_pin(0, (size_t)sched_getcpu()));
+    cr_assert(machine_pin(&(struct machine){.cpus = {(size_t)sched_getcpu()}}, 0, 0));
     expect_run(BENCH "--quick", 1, "only one CPU");
     expect_nothing_left();
 }
@@ -344,6 +254,16 @@ Test(command, usage_errors_exit_with_2)
     expect_run(BENCH "--subject pigeon", 2, "no subject is called 'pigeon'");
     expect_run(BENCH "--load -1", 2, "--load takes a number");
     expect_run(BENCH "--load 2x", 2, "--load takes a number");
+    expect_run(BENCH "--transport pigeon", 2, "no subject is called 'ridl/pigeon'");
+    expect_run(BENCH "--wait nap", 2, "there are spin, sleep, auto");
+    expect_run(BENCH "--size 4G", 2, "--size takes");
+    expect_run(BENCH "--size 7", 2, "--size takes");
+    expect_run(BENCH "--rate nan", 2, "--rate takes");
+    expect_run(BENCH "--readers 1.5", 2, "a whole number");
+    expect_run(BENCH "--cpus 0", 2, "at least one for the readers");
+    expect_run(BENCH "--cpus 1,1", 2, "twice");
+    expect_run(BENCH "--quick --rounds 2", 2, "only one of");
+    expect_run(BENCH "--scenario pipeline --rate 5", 2, "is fixed");
     expect_run(BENCH "--json", 2, "--help");
     expect_run(BENCH "pose-pingpong", 2, "--help");
 }

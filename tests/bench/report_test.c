@@ -25,22 +25,27 @@ static void describe_series(size_t count)
     describe_latencies(values, count, report);
 }
 
-static json_t *add_result(const struct scenario *scenario, const char *subject, int bytes,
+static json_t *add_result(const struct scenario *scenario, const char *subject, const char *variant,
                           const char *rounds)
 {
-    json_t *result = json_pack("{ss ss si so}", "scenario", scenario->name, "subject", subject,
-                               "bytes", bytes, "rounds", json_loads(rounds, 0, NULL));
+    json_t *result = json_pack("{ss ss ss so}", "scenario", scenario->name, "subject", subject,
+                               "variant", variant, "rounds", json_loads(rounds, 0, NULL));
     json_array_append_new(json_object_get(report, "results"), result);
     return result;
 }
 
-static const json_t *judged(const struct scenario *scenario, const char *against)
+static void set_rounds(json_t *result, const char *key, const char *rounds)
+{
+    json_object_set_new(result, key, json_loads(rounds, 0, NULL));
+}
+
+static const json_t *judged(const struct scenario *scenario, const char *what)
 {
     json_t *targets = json_object_get(report, "targets");
     json_array_clear(targets);
     targets_judge(scenario, report);
     for (size_t i = 0; i < json_array_size(targets); i++)
-        if (text_is(json_array_get(targets, i), "against", against))
+        if (text_is(json_array_get(targets, i), "what", what))
             return json_array_get(targets, i);
     return NULL;
 }
@@ -72,6 +77,17 @@ Test(statistics, p999_needs_ten_thousand_samples)
     cr_expect_null(json_object_get(report, "p999_ns"));
 }
 
+Test(statistics, the_curve_goes_only_as_far_as_the_samples)
+{
+    describe_series(100);
+    json_t *expected =
+        json_loads("[[0.0, 1.0], [10.0, 10.0], [25.0, 25.0], [50.0, 50.0], [75.0, 75.0],"
+                   "[90.0, 90.0], [95.0, 95.0], [98.0, 98.0], [99.0, 99.0], [100.0, 100.0]]",
+                   0, NULL);
+    cr_expect(json_equal(json_object_get(report, "curve"), expected));
+    json_decref(expected);
+}
+
 Test(statistics, one_sample_is_every_percentile)
 {
     describe_series(1);
@@ -82,9 +98,9 @@ Test(statistics, one_sample_is_every_percentile)
 Test(targets, a_ratio_is_the_median_of_the_rounds_ratios)
 {
     /* The machine turned slow within the middle round. The ratio of the medians would be 0.5. */
-    add_result(&pose_pingpong, "iceoryx", 80, "[1000, 1000, 1000, 4000, 4000]");
-    add_result(&pose_pingpong, "ridl/shm", 80, "[100, 110, 500, 500, 600]");
-    const json_t *target = judged(&pose_pingpong, "iceoryx");
+    add_result(&pose_pingpong, "iceoryx", "spin", "[1000, 1000, 1000, 4000, 4000]");
+    add_result(&pose_pingpong, "ridl/shm", "spin", "[100, 110, 500, 500, 600]");
+    const json_t *target = judged(&pose_pingpong, "spin: p50 / iceoryx");
     expect_verdict(target, 0.125, true);
     const json_t *quartiles = json_object_get(target, "quartiles");
     cr_expect_float_eq(item_at(quartiles, 0), 0.11, 1e-9);
@@ -93,77 +109,129 @@ Test(targets, a_ratio_is_the_median_of_the_rounds_ratios)
 
 Test(targets, a_low_floor_is_met_by_the_slack)
 {
-    add_result(&pose_pingpong, "floor", 64, "[60, 60, 60]");
-    add_result(&pose_pingpong, "ridl/shm", 80, "[120, 135, 200]");
-    const json_t *target = judged(&pose_pingpong, "floor");
+    add_result(&pose_pingpong, "floor", "spin", "[60, 60, 60]");
+    add_result(&pose_pingpong, "ridl/shm", "spin", "[120, 135, 200]");
+    const json_t *target = judged(&pose_pingpong, "spin: p50 / floor");
     expect_verdict(target, 2.25, true);
     cr_expect_eq(number_at(target, "excess_ns"), 75);
 }
 
 Test(targets, a_high_floor_is_met_by_the_ratio)
 {
-    add_result(&pose_pingpong, "floor", 64, "[300, 300, 300]");
-    add_result(&pose_pingpong, "ridl/shm", 80, "[400, 450, 900]");
-    expect_verdict(judged(&pose_pingpong, "floor"), 1.5, true);
+    add_result(&pose_pingpong, "floor", "spin", "[300, 300, 300]");
+    add_result(&pose_pingpong, "ridl/shm", "spin", "[400, 450, 900]");
+    expect_verdict(judged(&pose_pingpong, "spin: p50 / floor"), 1.5, true);
 }
 
 Test(targets, beyond_both_ratio_and_slack_is_a_miss)
 {
-    add_result(&pose_pingpong, "floor", 64, "[100, 100, 100]");
-    add_result(&pose_pingpong, "ridl/shm", 80, "[110, 176, 180]");
-    expect_verdict(judged(&pose_pingpong, "floor"), 1.76, false);
+    add_result(&pose_pingpong, "floor", "spin", "[100, 100, 100]");
+    add_result(&pose_pingpong, "ridl/shm", "spin", "[110, 176, 180]");
+    expect_verdict(judged(&pose_pingpong, "spin: p50 / floor"), 1.76, false);
 }
 
 Test(targets, a_rate_must_be_high_and_lose_nothing)
 {
-    json_t *peer = add_result(&pose_throughput, "iceoryx", 80, "[1, 2, 1]");
-    json_t *ours = add_result(&pose_throughput, "ridl/shm", 80, "[9, 16, 7]");
-    expect_verdict(judged(&pose_throughput, "iceoryx"), 8, true);
+    json_t *peer = add_result(&pose_throughput, "iceoryx", "spin", "[1, 2, 1]");
+    json_t *ours = add_result(&pose_throughput, "ridl/shm", "spin", "[9, 16, 7]");
+    expect_verdict(judged(&pose_throughput, "spin: rate / iceoryx"), 8, true);
     json_object_set_new(ours, "lost", json_integer(1));
-    expect_verdict(judged(&pose_throughput, "iceoryx"), 8, false);
+    expect_verdict(judged(&pose_throughput, "spin: rate / iceoryx"), 8, false);
     json_object_del(ours, "lost");
     json_object_set_new(peer, "rounds", json_pack("[iii]", 2, 2, 1));
-    expect_verdict(judged(&pose_throughput, "iceoryx"), 7, false);
+    expect_verdict(judged(&pose_throughput, "spin: rate / iceoryx"), 7, false);
 }
 
 Test(targets, flatness_is_between_the_two_sizes_furthest_apart)
 {
     /* Each is within 1.25 of the smallest, but not of the other. */
-    add_result(&depth_pingpong, "ridl/shm", 1, "[100, 500, 100]");
-    add_result(&depth_pingpong, "ridl/shm", 2, "[120, 600, 600]");
-    add_result(&depth_pingpong, "ridl/shm", 3, "[80, 400, 80]");
-    const json_t *target = judged(&depth_pingpong, "ridl/shm");
+    add_result(&depth_pingpong, "ridl/shm", "1", "[100, 500, 100]");
+    add_result(&depth_pingpong, "ridl/shm", "2", "[120, 600, 600]");
+    add_result(&depth_pingpong, "ridl/shm", "3", "[80, 400, 80]");
+    const json_t *target = judged(&depth_pingpong, "2: p50 / its 3");
     expect_verdict(target, 1.5, false);
-    cr_expect_eq(number_at(target, "bytes"), 2);
-    cr_expect_eq(number_at(target, "against_bytes"), 3);
-    cr_expect_eq(json_array_size(json_object_get(report, "targets")), 1);
+    cr_expect(text_is(target, "variant", "2") && text_is(target, "against_variant", "3"));
 }
 
 Test(targets, a_call_is_divided_by_its_own_reference_of_the_same_rounds)
 {
-    add_result(&pose_pingpong, "ridl/shm", 80, "[1, 1, 1]");
-    json_object_set_new(add_result(&query_roundtrip, "floor", 64, "[2, 2, 2]"), "reference",
-                        json_true());
-    add_result(&query_roundtrip, "ridl/shm", 80, "[110, 600, 700]");
-    json_t *pose = add_result(&query_roundtrip, "ridl/shm", 80, "[100, 500, 100]");
-    json_object_update_new(pose, json_pack("{sb ss}", "reference", true, "exchange", "pose"));
-    const json_t *target = judged(&query_roundtrip, "ridl/shm");
+    add_result(&pose_pingpong, "ridl/shm", "spin", "[1, 1, 1]");
+    add_result(&query_roundtrip, "floor", "pose", "[2, 2, 2]");
+    add_result(&query_roundtrip, "ridl/shm", "query", "[110, 600, 700]");
+    json_t *pose = add_result(&query_roundtrip, "ridl/shm", "pose", "[100, 500, 100]");
+    const json_t *target = judged(&query_roundtrip, "query: p50 / its pose");
     expect_verdict(target, 1.2, true);
-    cr_expect_str_eq(text_at(target, "against_exchange"), "pose");
+    cr_expect_str_eq(text_at(target, "against_variant"), "pose");
 
     /* Only the call is judged, even where the reference is the slower. */
     json_object_set_new(pose, "rounds", json_pack("[iii]", 220, 1200, 1400));
-    expect_verdict(judged(&query_roundtrip, "ridl/shm"), 0.5, true);
+    expect_verdict(judged(&query_roundtrip, "query: p50 / its pose"), 0.5, true);
     json_object_set_new(pose, "rounds", json_pack("[iii]", 100, 400, 100));
-    expect_verdict(judged(&query_roundtrip, "ridl/shm"), 1.5, false);
+    expect_verdict(judged(&query_roundtrip, "query: p50 / its pose"), 1.5, false);
 }
 
 Test(targets, a_peer_that_did_not_run_gives_no_verdict)
 {
-    add_result(&pose_pingpong, "iceoryx", 80, "[1000]");
-    add_result(&pose_throughput, "ridl/shm", 80, "[9]");
-    const json_t *target = judged(&pose_throughput, "iceoryx");
+    add_result(&pose_pingpong, "iceoryx", "spin", "[1000]");
+    add_result(&pose_throughput, "ridl/shm", "spin", "[9]");
+    const json_t *target = judged(&pose_throughput, "rate / iceoryx");
     cr_assert_not_null(target);
     cr_expect_null(json_object_get(target, "ratio"));
     cr_expect_null(json_object_get(target, "holds"));
+}
+
+Test(targets, the_best_peer_waits_as_we_do_and_is_neither_ridl_nor_the_floor)
+{
+    add_result(&pose_1khz, "floor", "sleep", "[10]");
+    add_result(&pose_1khz, "ridl/socket", "sleep", "[20]");
+    add_result(&pose_1khz, "zeromq", "spin", "[30]");
+    add_result(&pose_1khz, "iceoryx2", "sleep", "[200]");
+    add_result(&pose_1khz, "iceoryx", "sleep", "[100]");
+    add_result(&pose_1khz, "ridl/shm", "sleep", "[120]");
+    add_result(&pose_1khz, "ridl/shm", "auto", "[1]");
+    expect_verdict(judged(&pose_1khz, "sleep: p50 / iceoryx"), 1.2, false);
+    expect_verdict(judged(&pose_1khz, "auto: p50 / floor sleep"), 0.1, true);
+}
+
+Test(targets, each_figure_has_its_own_rounds)
+{
+    json_t *peer = add_result(&depth_30hz, "iceoryx", "sleep", "[100]");
+    json_t *ours = add_result(&depth_30hz, "ridl/shm", "sleep", "[100]");
+    set_rounds(peer, "rounds_p99", "[200]");
+    set_rounds(ours, "rounds_p99", "[400]");
+    set_rounds(peer, "cpu_rounds", "[2]");
+    set_rounds(ours, "cpu_rounds", "[1]");
+    set_rounds(peer, "whole", "{\"rounds\": [1000]}");
+    set_rounds(ours, "whole", "{\"rounds\": [3000]}");
+    expect_verdict(judged(&depth_30hz, "sleep: p99 / iceoryx"), 2, false);
+    expect_verdict(judged(&depth_30hz, "sleep: CPU / iceoryx"), 0.5, true);
+    expect_verdict(judged(&depth_30hz, "sleep: whole / iceoryx"), 3, false);
+}
+
+Test(targets, a_limit_on_the_figure_itself_is_each_transports_own)
+{
+    add_result(&startup, "ridl/shm", "cold", "[4e7, 6e7, 7e7]");
+    const json_t *target = judged(&startup, "cold: p50");
+    cr_expect(text_is(target, "measured", "60 ms") && text_is(target, "limit", "<= 50 ms"));
+    cr_expect(json_is_false(json_object_get(target, "holds")));
+    add_result(&startup, "ridl/iceoryx", "cold", "[4e7, 6e7, 7e7]");
+    cr_expect(true_at(judged(&startup, "cold: p50"), "holds"));
+}
+
+Test(targets, loss_in_any_variant_is_a_miss)
+{
+    add_result(&pipeline, "ridl/shm", "sleep", "[1]");
+    cr_expect(true_at(judged(&pipeline, "lost"), "holds"));
+    json_object_set_new(add_result(&pipeline, "ridl/shm", "auto", "[1]"), "lost", json_integer(2));
+    const json_t *target = judged(&pipeline, "auto: lost");
+    cr_expect(number_at(target, "value") == 2 && json_is_false(json_object_get(target, "holds")));
+}
+
+Test(targets, the_tail_of_auto_is_judged_only_under_load)
+{
+    set_rounds(add_result(&pose_1khz, "ridl/shm", "sleep", "[1]"), "rounds_p99", "[100]");
+    set_rounds(add_result(&pose_1khz, "ridl/shm", "auto", "[1]"), "rounds_p99", "[120]");
+    cr_expect(text_is(judged(&pose_1khz, "auto: p99 / its sleep"), "measured", "needs --load 4"));
+    json_object_set_new(report, "machine", json_pack("{si}", "load", 4));
+    expect_verdict(judged(&pose_1khz, "auto: p99 / its sleep"), 1.2, false);
 }

@@ -1,0 +1,40 @@
+/* What the user asked for. */
+#ifndef RIDL_BENCH_OPTIONS_H
+#define RIDL_BENCH_OPTIONS_H
+
+#include "bench/harness/machine.h"
+#include "bench/scenarios/custom.h"
+
+enum {
+    MAX_NAMES = 64
+};
+
+/* Names to choose from. */
+struct menu {
+    const char *noun;
+    const char *names[MAX_NAMES];
+    size_t count;
+    uint64_t chosen; /* a bit for each; none means all */
+};
+
+static inline bool menu_has(const struct menu *menu, size_t index)
+{
+    return !menu->chosen || (menu->chosen >> index & 1);
+}
+
+struct options {
+    struct menu scenarios, subjects;
+    unsigned waits; /* each `enum waiting` */
+    bool quick;
+    double seconds;  /* 0: not given */
+    unsigned rounds; /* likewise */
+    bool custom;     /* the workload runs, and no scenario */
+    struct workload workload;
+    struct machine machine; /* as wished for */
+    const char *json;
+};
+
+/* The caller has filled in the names of both menus. Exits after --help or a usage error. */
+void options_parse(int argc, char **argv, struct options *options);
+
+#endif
