@@ -29,7 +29,7 @@ typedef struct command {
     arena memory;
     schema_store *store;
     int mode; /* the option that chose it, or 0 to write headers */
-    bool lenient;
+    bool lenient, as_idl;
     const char *output, *depfile;
     dict *folders, *exclusions, *operands;
 } command;
@@ -47,7 +47,8 @@ static const struct argp_option options[] = {
      "For build tools: write a Make rule to FILE, and remove the headers that an earlier such run "
      "wrote and this one does not",
      0},
-    {"definition", OPTION_DEFINITION, "ros2msg", 0, "Print TYPE's complete definition", 0},
+    {"definition", OPTION_DEFINITION, "ENCODING", 0,
+     "Print TYPE's complete definition, as ros2msg or ros2idl", 0},
     {"hash", OPTION_HASH, NULL, 0, "Print TYPE's RIHS01 hash", 0},
     {"version", 'V', NULL, 0, "Print the version", -1},
     {0},
@@ -100,8 +101,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         self->depfile = argument;
         return 0;
     case OPTION_DEFINITION:
-        if (strcmp(argument, "ros2msg") != 0)
-            argp_error(state, "the only encoding of definitions is ros2msg");
+        self->as_idl = strcmp(argument, "ros2idl") == 0;
+        if (!self->as_idl && strcmp(argument, "ros2msg") != 0)
+            argp_error(state, "the encodings of definitions are ros2msg and ros2idl");
         set_mode(state, key);
         return 0;
     case OPTION_CHECK:
@@ -122,8 +124,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 static const struct argp grammar = {
     .options = options,
     .parser = parse_option,
-    .args_doc = "FILE|DIR|ID|TYPE...\n--definition ros2msg TYPE\n--hash TYPE",
-    .doc = "Compile contracts (.ridl) and ROS 2 types (.msg, .srv, .action) to C headers.\v"
+    .args_doc = "FILE|DIR|ID|TYPE...\n--definition ros2msg|ros2idl TYPE\n--hash TYPE",
+    .doc = "Compile contracts (.ridl) and ROS 2 types (.msg, .srv, .action, .idl) to C headers.\v"
            "An ID (robonix/prm/camera/depth) or a TYPE (sensor_msgs/msg/Image) is looked for in "
            "the -I folders, then in those of RIDL_PATH, which is colon-separated, and then in the "
            "catalog.\n\nExit status: 0 success, 1 failure, 2 usage.",
@@ -185,6 +187,9 @@ static void print_about(command *self, const schema_unit *unit)
         const char *hash = count == 1 ? parts[0]->hash : schema_unit_hash(self->store, unit);
         if (hash)
             puts(hash);
+    } else if (self->as_idl) {
+        const char *definition = schema_unit_idl(self->store, unit);
+        fputs(definition ? definition : "", stdout);
     } else {
         char *definition = schema_definition_of_parts(parts, count);
         if (!definition)

@@ -1,12 +1,10 @@
 #include "ridlc/emit/emitter.h"
 #include "ridlc/schema/utf8.h"
+#include "ridlc/schema/value.h"
 #include "ridlc/visible.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <uchar.h>
 
@@ -100,11 +98,8 @@ static void emit_wide_string(emitter *self, const char16_t *text)
     while (text[length])
         length++;
     emit(self, "%su\"", length > LONGEST_LITERAL / sizeof *text ? "__extension__ " : "");
-    for (size_t i = 0; i < length; i++) {
-        uint32_t code = text[i];
-        const char *escape = escape_of(code, i ? text[i - 1] : 0);
-        if (code >= 0xd800 && code < 0xdc00)
-            code = 0x10000 + ((code - 0xd800) << 10) + (text[++i] - 0xdc00U);
+    for (uint32_t code, previous = 0; (code = utf16_next(&text)); previous = code) {
+        const char *escape = escape_of(code, previous);
         if (escape)
             emit(self, "%s", escape);
         else if (code >= 0xa0)
@@ -115,21 +110,13 @@ static void emit_wide_string(emitter *self, const char16_t *text)
     emit(self, "\"");
 }
 
-/* With the fewest digits that read back as the same number. */
-static void emit_float(emitter *self, double number, bool single)
+static void emit_float(emitter *self, double number, const char *digits, bool single)
 {
-    if (!isfinite(number)) {
+    if (isfinite(number))
+        emit(self, "%s%s", digits, single ? "F" : "");
+    else
         emit(self, "%s__builtin_%s%s(%s)", signbit(number) ? "-" : "",
              isnan(number) ? "nan" : "inf", single ? "f" : "", isnan(number) ? "\"\"" : "");
-        return;
-    }
-    char digits[32];
-    for (int precision = single ? FLT_DIG : DBL_DIG; precision <= DBL_DECIMAL_DIG; precision++) {
-        snprintf(digits, sizeof digits, "%.*g", precision, number);
-        if ((single ? strtof(digits, NULL) : strtod(digits, NULL)) == number)
-            break;
-    }
-    emit(self, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", single ? "F" : "");
 }
 
 static void emit_signed(emitter *self, int64_t number, int bits)
@@ -175,10 +162,10 @@ void emit_value(emitter *self, ridl_item item, const void *values, size_t index)
         emit_signed(self, VALUE(int64_t), 64);
         break;
     case RIDL_ITEM_FLOAT32:
-        emit_float(self, VALUE(float), true);
+        emit_float(self, VALUE(float), value_number(self->memory, item, values, index), true);
         break;
     case RIDL_ITEM_FLOAT64:
-        emit_float(self, VALUE(double), false);
+        emit_float(self, VALUE(double), value_number(self->memory, item, values, index), false);
         break;
     case RIDL_ITEM_STRING:
         emit_string(self, VALUE(char *const));

@@ -108,9 +108,7 @@ static void write_wrapper_field(arena *memory, strbuf *text, const contract_fiel
         line += length + (line[length] != '\0');
     }
     const char *type = field->form.type ? field->form.type->name : field->type;
-    const char *family = strchr(type, '/');
-    if (family && strncmp(family, "/msg/", 5) == 0)
-        type = arena_printf(memory, "%.*s%s", (int)(family - type), type, family + 4);
+    type = type_name_in_field(memory, type);
     strbuf_printf(memory, text, "%s%s %s\n", type, field->bounds, field->form.name);
 }
 

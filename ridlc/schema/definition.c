@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HALF_RULE "========================================"
-
 /* With no `text`, it only measures. */
 typedef struct writer {
     char *text;
@@ -35,7 +33,7 @@ static void put_pieces(writer *out, const char *const *piece)
 static void put_heading(writer *out, const char *name)
 {
     const char *family = out->short_headings ? strstr(name, "/msg/") : NULL;
-    put(out, HALF_RULE HALF_RULE "\nMSG: ");
+    put(out, DEFINITION_RULE "MSG: ");
     put_some(out, name, family ? (size_t)(family - name) : 0);
     put(out, family ? family + strlen("/msg") : name);
     put(out, "\n");

@@ -5,6 +5,9 @@
 
 #include <ridl/descriptor.h>
 
+#define DEFINITION_RULE \
+    "================================================================================\n"
+
 char *schema_definition(const ridl_type *type);
 
 /* With rosbag2's headings: "MSG: pkg/T" for "MSG: pkg/msg/T". */

@@ -1,5 +1,6 @@
 #include "ridlc/schema/given.h"
 
+#include "ridlc/schema/idl/idl.h"
 #include "ridlc/schema/message.h"
 #include "ridlc/schema/package.h"
 #include "ridlc/schema/search.h"
@@ -114,11 +115,23 @@ static void add_type_file(schema_store *store, const char *path)
     }
 }
 
+/* Its modules name its types, so it may lie anywhere. */
+static void add_idl_file(schema_store *store, const char *path)
+{
+    const char *written = package_type_name(store, path);
+    const idl_file *file = written && excluded(store, written, NULL) ? NULL : idl_add_file(store, path);
+    for (size_t i = 0; file && i < file->unit_count; i++)
+        if (!excluded(store, file->units[i]->name, NULL))
+            ARENA_PUSH(&store->memory, store->added, store->added_count, file->units[i]);
+}
+
 static void add_file(schema_store *store, const char *path, const char *below)
 {
     if (excluded_file(store, path, below))
         return;
-    if (family_of_file(path))
+    if (is_idl_file(path))
+        add_idl_file(store, path);
+    else if (family_of_file(path))
         add_type_file(store, path);
     else
         add_contract_file(store, path);
@@ -142,7 +155,7 @@ static void add_folder(schema_store *store, const char *folder)
     search_list(store, root);
     if (!root->file_count)
         report_error(store, source_named(store, folder),
-                     "there is no .ridl, .msg, .srv or .action file in this folder");
+                     "there is no .ridl, .msg, .srv, .action or .idl file in this folder");
     const char *inside = arena_printf(&store->memory, "%s/msg", root->folder);
     search_around(store, path_has(store, root->folder, "msg") ? inside : root->folder);
     for (size_t i = 0; i < root->file_count; i++)
@@ -164,6 +177,6 @@ void given_add_path(schema_store *store, const char *path)
         add_file(store, path, basename(path));
     } else {
         report_error(store, source_named(store, path),
-                     "this is not a .ridl, .msg, .srv or .action file");
+                     "this is not a .ridl, .msg, .srv, .action or .idl file");
     }
 }

@@ -44,22 +44,28 @@ static const char *word_end(const char *at)
     }
 }
 
+static void scan_contract(schema_store *store, schema_place *place, token *next)
+{
+    if (*place->at == '"') {
+        next->kind = TOKEN_STRING;
+        next->value = value_parse_quoted(store, place);
+    } else if ((place->at = word_end(place->at)) > next->place.at) {
+        next->kind = TOKEN_WORD;
+    } else {
+        next->kind = TOKEN_MARK;
+        utf8_next(&place->at);
+    }
+}
+
 static void scan(lexer *self)
 {
     schema_place place = self->taken;
     token next = {.starts_line = skip_space(self->store, &place)};
     next.place = place;
-    if (!*place.at || place.source->errors > SCHEMA_MAX_REPORTS) {
+    if (place.at >= self->end || place.source->errors > SCHEMA_MAX_REPORTS)
         next.kind = TOKEN_END;
-    } else if (*place.at == '"') {
-        next.kind = TOKEN_STRING;
-        next.value = value_parse_quoted(self->store, &place);
-    } else if ((place.at = word_end(place.at)) > next.place.at) {
-        next.kind = TOKEN_WORD;
-    } else {
-        next.kind = TOKEN_MARK;
-        utf8_next(&place.at);
-    }
+    else
+        self->scanner(self->store, &place, &next);
     next.text = arena_copy(&self->store->memory, next.place.at, (size_t)(place.at - next.place.at));
     if (!next.value)
         next.value = next.text;
@@ -67,10 +73,17 @@ static void scan(lexer *self)
     self->rest = place.at;
 }
 
+void lexer_start_with(lexer *self, schema_store *store, schema_place start, const char *end,
+                      lexer_scanner *scanner)
+{
+    *self = (lexer){.store = store, .scanner = scanner, .end = end, .taken = start};
+    scan(self);
+}
+
 void lexer_start(lexer *self, schema_store *store, schema_source *source)
 {
-    *self = (lexer){.store = store, .taken = {source, source->text}};
-    scan(self);
+    lexer_start_with(self, store, (schema_place){source, source->text}, strchr(source->text, '\0'),
+                     scan_contract);
 }
 
 token lexer_take(lexer *self)

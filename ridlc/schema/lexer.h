@@ -1,4 +1,4 @@
-/* The tokens of a .ridl file. */
+/* The tokens of a .ridl file, or with another scanner those of IDL. */
 #ifndef RIDLC_SCHEMA_LEXER_H
 #define RIDLC_SCHEMA_LEXER_H
 
@@ -19,14 +19,21 @@ typedef struct token {
     bool starts_line;
 } token;
 
+/* Moves `place` past one token, and fills in its kind and any value. */
+typedef void lexer_scanner(schema_store *store, schema_place *place, token *next);
+
 typedef struct lexer {
     schema_store *store;
+    lexer_scanner *scanner;
+    const char *end;
     token next;
     schema_place taken; /* just after the last token taken */
     const char *rest;   /* just after `next` */
 } lexer;
 
 void lexer_start(lexer *self, schema_store *store, schema_source *source);
+void lexer_start_with(lexer *self, schema_store *store, schema_place start, const char *end,
+                      lexer_scanner *scanner);
 token lexer_take(lexer *self);
 bool lexer_sees(const lexer *self, const char *text);
 bool lexer_accept(lexer *self, const char *text);

@@ -31,7 +31,7 @@ static bool worth_entering(schema_store *store, const search_root *root, const F
     return true;
 }
 
-static bool worth_reading(const search_root *root, const FTSENT *file)
+static bool worth_reading(schema_store *store, const search_root *root, const FTSENT *file)
 {
     const char *name = file->fts_name;
     if (*name == '.')
@@ -41,7 +41,7 @@ static bool worth_reading(const search_root *root, const FTSENT *file)
     /* An install has each service's parts again, as srv/T_Request.msg and srv/T_Response.msg. */
     if (name_ends_with(name, "_Request.msg") || name_ends_with(name, "_Response.msg"))
         return strcmp(file->fts_parent->fts_name, "srv") != 0;
-    return family_of_file(name);
+    return family_of_file(name) && !is_generated_idl(store, file->fts_path);
 }
 
 static void report_unlisted(schema_store *store, const search_root *root, const char *path,
@@ -69,7 +69,7 @@ static void visit(schema_store *store, search_root *root, FTSENT *entry, dict **
     } else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR) {
         report_unlisted(store, root, entry->fts_path, entry->fts_errno);
     } else if (entry->fts_info != FTS_DP && entry->fts_info != FTS_DC &&
-               worth_reading(root, entry)) {
+               worth_reading(store, root, entry)) {
         search_file file = {.path = arena_printf(memory, "%s", entry->fts_path),
                             .depth = entry->fts_level};
         file.below = file.path + strlen(root->folder);

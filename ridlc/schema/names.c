@@ -138,6 +138,14 @@ bool type_name_parse(schema_store *store, schema_place place, const char *writte
     return true;
 }
 
+const char *type_name_in_field(arena *memory, const char *full)
+{
+    const char *family = strchr(full, '/');
+    if (!family || strncmp(family, "/msg/", 5) != 0)
+        return full;
+    return arena_printf(memory, "%.*s%s", (int)(family - full), full, family + 4);
+}
+
 const primitive *primitive_of(ridl_item item)
 {
     return &primitives[item];

@@ -45,6 +45,9 @@ typedef struct type_name {
 bool type_name_parse(schema_store *store, schema_place place, const char *written,
                      const char *package, type_name *name);
 
+/* "pkg/T" for "pkg/msg/T", which is how a .msg file names it. */
+const char *type_name_in_field(arena *memory, const char *full);
+
 typedef struct primitive {
     const char *name;
     uint8_t size;

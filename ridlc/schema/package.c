@@ -87,7 +87,29 @@ const package *package_around(schema_store *store, const char *folder)
 const type_family *family_of_file(const char *path)
 {
     const char *dot = strrchr(basename(path), '.');
-    return dot ? family_named(dot + 1) : NULL;
+    return dot ? family_named(is_idl_file(dot) ? "msg" : dot + 1) : NULL;
+}
+
+bool is_idl_file(const char *path)
+{
+    return name_ends_with(path, ".idl");
+}
+
+/* An .idl file's is that of its folder. */
+static const char *family_word(schema_store *store, const char *path)
+{
+    if (!is_idl_file(path))
+        return strrchr(path, '.') + 1;
+    const char *folder = basename(ending_in_name(store, path_parent(store, path)));
+    return family_named(folder) ? folder : "msg";
+}
+
+bool is_generated_idl(schema_store *store, const char *path)
+{
+    return is_idl_file(path) &&
+           access(arena_printf(&store->memory, "%.*s%s", (int)(strlen(path) - strlen("idl")), path,
+                               family_word(store, path)),
+                  F_OK) == 0;
 }
 
 const char *package_type_name(schema_store *store, const char *path)
@@ -96,6 +118,6 @@ const char *package_type_name(schema_store *store, const char *path)
     const char *name = basename(path), *dot = strrchr(name, '.');
     if (!owner)
         return NULL;
-    return arena_printf(&store->memory, "%s/%s/%.*s", owner->name, dot + 1, (int)(dot - name),
+    return arena_printf(&store->memory, "%s/%s/%.*s", owner->name, family_word(store, path), (int)(dot - name),
                         name);
 }

@@ -13,8 +13,13 @@ typedef struct package {
  * action folder. NULL if there is none. */
 const package *package_around(schema_store *store, const char *folder);
 
-/* By the extension; NULL for any other file. */
+/* By the extension, and msg for .idl; NULL for any other file. */
 const type_family *family_of_file(const char *path);
+
+bool is_idl_file(const char *path);
+
+/* An install has each .msg, .srv and .action file again as .idl, beside it. */
+bool is_generated_idl(schema_store *store, const char *path);
 
 /* "pkg/msg/T" for a file with a family, unchecked; NULL outside any package. */
 const char *package_type_name(schema_store *store, const char *path);

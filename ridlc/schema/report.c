@@ -23,6 +23,8 @@ static void locate(schema_diagnostic *report, schema_place place)
     report->line_start = line;
     for (; line < report->at; line++)
         report->column += !utf8_continues(*line);
+    if (place.source->origins)
+        locate(report, place.source->origins[report->line - 1]);
 }
 
 PRINTF_LIKE(4, 0)

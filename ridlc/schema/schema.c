@@ -1,6 +1,7 @@
 /* The calls of schema.h and unit.h. Each sets the point to which a lack of memory returns. */
 #include "ridlc/schema/given.h"
 #include "ridlc/schema/hash.h"
+#include "ridlc/schema/idl/idl.h"
 #include "ridlc/schema/message.h"
 #include "ridlc/schema/package.h"
 #include "ridlc/schema/search.h"
@@ -236,6 +237,13 @@ const char *schema_unit_hash(schema_store *store, const schema_unit *unit)
 {
     RETURN_WITHOUT_MEMORY(store, NULL);
     return hash_unit(store, unit);
+}
+
+const char *schema_unit_idl(schema_store *store, const schema_unit *unit)
+{
+    RETURN_WITHOUT_MEMORY(store, NULL);
+    const char *text = idl_definition(store, unit);
+    return call_succeeded(store) ? text : NULL;
 }
 
 bool schema_refuse(schema_store *store, schema_place place, const char *message,

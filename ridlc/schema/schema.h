@@ -20,6 +20,9 @@ enum {
     SCHEMA_MAX_REPORTS = 100     /* errors kept, and as many warnings */
 };
 
+/* The one field that ROS 2 gives an empty message. */
+#define SCHEMA_FILLER "structure_needs_at_least_one_member"
+
 typedef struct schema_store schema_store;
 
 typedef enum schema_severity {
@@ -59,15 +62,15 @@ bool schema_add_catalog_beside(schema_store *store, const char *program);
  * an id, a type's name, or whole components of a path below the added folder. */
 bool schema_exclude(schema_store *store, const char *pattern);
 
-/* A .ridl, .msg, .srv or .action file, or all those in a folder. The packages in and beside it
+/* A .ridl, .msg, .srv, .action or .idl file, or all those in a folder. The packages in and beside it
  * are searched too. */
 bool schema_add_file(schema_store *store, const char *path);
 
 /* The text of a .ridl file. `label` stands for the file in diagnostics. The text is copied. */
 bool schema_add_contract(schema_store *store, const char *label, const char *text, size_t length);
 
-/* The complete ros2msg definition of the type, service or action `name`, or its own text alone.
- * A type that was added before must have the same text. The text is copied. */
+/* The complete ros2msg or ros2idl definition of the type, service or action `name`, or its own
+ * .msg text alone. A type that was added before must have the same text. The text is copied. */
 bool schema_add_definition(schema_store *store, const char *name, const char *text, size_t length);
 
 /* `name` is "pkg/msg/T", "pkg/T", or a part such as "pkg/srv/T_Request" or "pkg/action/T_Goal". */

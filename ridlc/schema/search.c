@@ -143,13 +143,25 @@ static void report_missing_type(schema_store *store, schema_place place, const t
     report_likely(store, near.other_package.best);
 }
 
+static const search_file *find_type(schema_store *store, const char *name)
+{
+    const search_file *file = NULL;
+    for (search_root *root = store->roots; root && !file; root = root->next)
+        file = dict_get(types_in(store, root), name);
+    return file;
+}
+
+const char *search_type_quietly(schema_store *store, const char *name)
+{
+    const search_file *file = find_type(store, name);
+    return file ? file->path : NULL;
+}
+
 const char *search_type(schema_store *store, schema_place place, const type_name *name)
 {
-    for (search_root *root = store->roots; root; root = root->next) {
-        const search_file *file = dict_get(types_in(store, root), name->full);
-        if (file)
-            return unrivalled(store, place, name->full, file);
-    }
+    const search_file *file = find_type(store, name->full);
+    if (file)
+        return unrivalled(store, place, name->full, file);
     report_missing_type(store, place, name);
     return NULL;
 }

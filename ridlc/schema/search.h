@@ -36,6 +36,7 @@ void search_list(schema_store *store, search_root *root);
 
 /* The path of a whole type's file. NULL comes with a report at `place`. */
 const char *search_type(schema_store *store, schema_place place, const type_name *name);
+const char *search_type_quietly(schema_store *store, const char *name);
 
 /* The path of the file that declares `id`. NULL comes with a report. */
 const char *search_contract(schema_store *store, const char *id);

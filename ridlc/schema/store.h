@@ -32,6 +32,10 @@ struct schema_store {
     dict *contract_files; /* those added, by real path */
     dict *exclusions;     /* by pattern */
     dict *inputs;
+    dict *idl_files;    /* by real path */
+    dict *idl_sections; /* by name, and by its last word */
+    dict *idl_symbols;  /* by scoped name */
+    size_t idl_depth, idl_expansion;
     FTS *walk; /* kept here so that running out of memory cannot leak it */
 
     schema_diagnostic *first_report, *last_report;

@@ -1,10 +1,14 @@
 /* What lies around messages: the parts of a service or action, and the sections of a complete
  * definition. */
+#include "ridlc/schema/idl/idl.h"
 #include "ridlc/schema/message.h"
+#include "ridlc/schema/package.h"
 #include "ridlc/schema/source.h"
 #include "ridlc/schema/utf8.h"
 
 #include <string.h>
+
+#define IDL_HEADING "IDL: "
 
 enum {
     SECTION_RULE_LENGTH = 80
@@ -77,15 +81,29 @@ schema_unit *types_add(schema_store *store, const type_name *name, schema_place 
     return unit;
 }
 
+static schema_unit *add_from_idl(schema_store *store, const type_name *name, const char *path)
+{
+    const idl_file *file = idl_add_file(store, path);
+    schema_unit *unit = dict_get(store->types, name->full);
+    if (!unit && file && !file->start.source->errors) {
+        report_error(store, source_named(store, path), "it does not define '%s'", name->full);
+        report_suggestion(store, "its modules and its struct must be named like its folders and it");
+    }
+    return unit;
+}
+
 schema_unit *types_add_file(schema_store *store, const type_name *name, const char *path)
 {
-    schema_source *source = source_from_file(store, path);
+    schema_unit *unit = is_idl_file(path) ? add_from_idl(store, name, path) : NULL;
+    if (unit)
+        return unit;
+    schema_source *source = is_idl_file(path) ? NULL : source_from_file(store, path);
     if (source)
         return types_add(store, name, (schema_place){source, source->text},
                          strchr(source->text, '\0'));
     if (!dict_find(store->types, name->full)) {
         /* So that its users neither report it again nor get another of that name. */
-        schema_unit *unit = arena_alloc(&store->memory, sizeof *unit);
+        unit = arena_alloc(&store->memory, sizeof *unit);
         *unit = (schema_unit){
             .name = name->full, .place = source_named(store, path), .malformed = true, .text = ""};
         dict_put(&store->memory, &store->types, unit->name, unit);
@@ -93,18 +111,19 @@ schema_unit *types_add_file(schema_store *store, const type_name *name, const ch
     return NULL;
 }
 
-static bool parse_heading(schema_store *store, schema_place line, type_name *name)
+/* The name after one of these, or NULL with a report. */
+static const char *parse_heading(schema_store *store, schema_place line)
 {
-    static const char *const headings[] = {"MSG: ", "SRV: ", "ACTION: "};
+    static const char *const headings[] = {"MSG: ", "SRV: ", "ACTION: ", IDL_HEADING};
     for (size_t i = 0; i < COUNT_OF(headings); i++) {
-        if (strncmp(line.at, headings[i], strlen(headings[i])) != 0)
-            continue;
-        line.at = utf8_skip_blanks(line.at + strlen(headings[i]));
-        const char *written = arena_copy(&store->memory, line.at, strcspn(line.at, " \t\n"));
-        return type_name_parse(store, line, written, NULL, name);
+        if (strncmp(line.at, headings[i], strlen(headings[i])) == 0) {
+            const char *name = utf8_skip_blanks(line.at + strlen(headings[i]));
+            return arena_copy(&store->memory, name, strcspn(name, " \t\n"));
+        }
     }
-    report_error(store, line, "expected 'MSG: package/msg/Name' after the line of '='");
-    return false;
+    report_error(store, line,
+                 "expected 'MSG: package/msg/Name' or 'IDL: package/msg/Name' after the line of '='");
+    return NULL;
 }
 
 /* Under the name of one part there may stand the whole service or action. */
@@ -118,18 +137,25 @@ static void add_section(schema_store *store, type_name name, schema_place start,
 void types_add_definition(schema_store *store, const type_name *name, schema_source *source)
 {
     const char *end = strchr(source->text, '\0');
-    schema_place at = {source, source->text};
-    type_name section = *name;
-    for (;;) {
-        const char *rule = find_rule(at.at, end, "=", SECTION_RULE_LENGTH);
-        /* An empty message uses no other, so then the type has a heading of its own. */
-        if (at.at != source->text || rule == end || at.at + strspn(at.at, "\n") < rule)
-            add_section(store, section, at, rule);
-        if (rule == end)
+    const char *rule = find_rule(source->text, end, "=", SECTION_RULE_LENGTH);
+    /* An empty message uses no other, so after an empty start the type has its own heading. */
+    if (rule == end || source->text + strspn(source->text, "\n") < rule)
+        add_section(store, *name, (schema_place){source, source->text}, rule);
+    idl_file **files = NULL;
+    size_t count = 0;
+    while (rule != end) {
+        const schema_place heading = {source, next_line(rule)};
+        const char *written = parse_heading(store, heading);
+        if (!written)
             return;
-        at.at = next_line(rule);
-        if (!parse_heading(store, at, &section))
-            return;
-        at.at = next_line(at.at);
+        const schema_place start = {source, next_line(heading.at)};
+        rule = find_rule(start.at, end, "=", SECTION_RULE_LENGTH);
+        type_name section;
+        if (strncmp(heading.at, IDL_HEADING, strlen(IDL_HEADING)) == 0)
+            ARENA_PUSH(&store->memory, files, count, idl_declare_section(store, written, start, rule));
+        else if (type_name_parse(store, heading, written, NULL, &section))
+            add_section(store, section, start, rule);
     }
+    for (size_t i = 0; i < count; i++)
+        idl_parse(store, files[i]);
 }

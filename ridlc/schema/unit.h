@@ -15,6 +15,8 @@ typedef struct schema_source {
     const char *text; /* valid UTF-8; every line ends with '\n', and a zero follows */
     bool repaired;    /* bytes that were not UTF-8 became U+FFFD */
     size_t errors;
+    /* Where each line came from, if the text was made from another; otherwise NULL. */
+    const struct schema_place *origins;
 } schema_source;
 
 typedef struct schema_place {
@@ -48,7 +50,7 @@ typedef struct schema_message {
     unsigned nesting;
 } schema_message;
 
-/* One .msg, .srv or .action file, or one contract. */
+/* One .msg, .srv or .action file or the like in IDL, or one contract. */
 struct schema_unit {
     const char *name; /* "sensor_msgs/msg/Image", "std_srvs/srv/SetBool", or an id */
     schema_place place;
@@ -65,6 +67,7 @@ struct schema_unit {
         UNIT_FAILED
     } state;
     bool malformed;
+    struct idl_file *idl; /* NULL unless it was read from IDL */
     const char *text; /* of types, for telling a repeat from a conflict */
 };
 
@@ -85,6 +88,9 @@ const schema_unit *schema_units(const schema_store *store);
 
 /* The RIHS01 hash of a unit of types; for a service or action, of the whole. */
 const char *schema_unit_hash(schema_store *store, const schema_unit *unit);
+
+/* The complete ros2idl definition of a unit of types. */
+const char *schema_unit_idl(schema_store *store, const schema_unit *unit);
 
 /* Keyed by the files read and the folders listed so far. */
 const dict *schema_inputs(const schema_store *store);

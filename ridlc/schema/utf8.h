@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <uchar.h>
 
 #define UTF8_REPLACEMENT "\xef\xbf\xbd"
 #define UTF8_INVALID UINT32_MAX
@@ -32,6 +33,25 @@ static inline uint32_t utf8_next(const char **text)
     if (code < least[more] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
         return UTF8_INVALID;
     *text += more;
+    return code;
+}
+
+/* Gives the number of bytes. */
+static inline size_t utf8_encode(uint32_t code, char bytes[4])
+{
+    size_t more = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    for (size_t i = more; i > 0; i--, code >>= 6)
+        bytes[i] = (char)(0x80 | (code & 0x3f));
+    bytes[0] = (char)(more ? 0xff80U >> more | code : code);
+    return more + 1;
+}
+
+/* Steps over one character of valid UTF-16. */
+static inline uint32_t utf16_next(const char16_t **text)
+{
+    uint32_t code = *(*text)++;
+    if (code >= 0xd800 && code < 0xdc00)
+        code = 0x10000 + ((code - 0xd800) << 10) + (*(*text)++ - 0xdc00U);
     return code;
 }
 

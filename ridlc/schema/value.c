@@ -5,7 +5,10 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <float.h>
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uchar.h>
@@ -22,6 +25,8 @@ typedef union item_value {
     const char16_t *wstring;
 } item_value;
 
+static const char escapes[] = "\\\"'nrt", meanings[] = "\\\"'\n\r\t";
+
 /* A comment in another encoding does no harm, but a value would silently change. */
 static const char *intact(schema_store *store, schema_place place, const char *text)
 {
@@ -34,7 +39,6 @@ static const char *intact(schema_store *store, schema_place place, const char *t
 
 const char *value_parse_quoted(schema_store *store, schema_place *place)
 {
-    static const char escapes[] = "\\\"'nrt", meanings[] = "\\\"'\n\r\t";
     const schema_place opening = *place;
     strbuf text = {0};
     const char *at = opening.at + 1;
@@ -219,4 +223,40 @@ bool value_parse(schema_store *store, schema_place *place, ridl_field *field)
     report_error(store, start, "this default has %u items, and the array holds %s %u",
                  field->default_count, fixed ? "exactly" : "at most", field->length);
     return false;
+}
+
+const char *value_quoted(arena *memory, const char *text, char quote)
+{
+    strbuf quoted = {0};
+    strbuf_add(memory, &quoted, &quote, 1);
+    for (; *text; text++) {
+        const char *meaning = *text == quote || !strchr("\"'", *text) ? strchr(meanings, *text) : NULL;
+        strbuf_add(memory, &quoted, "\\", meaning != NULL);
+        strbuf_add(memory, &quoted, meaning ? &escapes[meaning - meanings] : text, 1);
+    }
+    strbuf_add(memory, &quoted, &quote, 1);
+    return quoted.data;
+}
+
+static const char *float_digits(arena *memory, double number, bool single)
+{
+    char digits[32];
+    for (int precision = single ? FLT_DIG : DBL_DIG; precision <= DBL_DECIMAL_DIG; precision++) {
+        snprintf(digits, sizeof digits, "%.*g", precision, number);
+        if ((single ? strtof(digits, NULL) : strtod(digits, NULL)) == number)
+            break;
+    }
+    return arena_printf(memory, "%s%s", digits, strpbrk(digits, ".en") ? "" : ".0");
+}
+
+const char *value_number(arena *memory, ridl_item item, const void *items, size_t index)
+{
+    const primitive *type = primitive_of(item);
+    item_value value = {.bits64 = 0};
+    memcpy(&value, (const char *)items + index * type->size, type->size);
+    if (item == RIDL_ITEM_FLOAT32 || item == RIDL_ITEM_FLOAT64)
+        return float_digits(memory, type->size == 4 ? value.float32 : value.float64, type->size == 4);
+    uint64_t sign = (uint64_t)type->is_signed << (8 * type->size - 1);
+    return value.bits64 & sign ? arena_printf(memory, "-%" PRIu64, 2 * sign - value.bits64)
+                               : arena_printf(memory, "%" PRIu64, value.bits64);
 }

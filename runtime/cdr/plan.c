@@ -1,5 +1,6 @@
 #include "runtime/cdr/plan.h"
 
+#include "ridlc/schema/schema.h"
 #include "transport/os/error.h"
 
 #include <search.h>
@@ -95,7 +96,7 @@ static void add_field(struct plan *plan, const ridl_field *field, const struct p
 
 static const struct plan *plan_message(struct planner *planner, const ridl_type *type)
 {
-    static const ridl_field filler = {.name = "structure_needs_at_least_one_member"};
+    static const ridl_field filler = {.name = SCHEMA_FILLER};
     struct plan *const *known = tfind(&(struct plan){.type = type}, &planner->plans, by_type);
     if (known)
         return *known;

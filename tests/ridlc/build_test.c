@@ -61,6 +61,14 @@ static void follow_changes(const char *generator)
     write_file("my src/types/std_msgs/msg/Int32.msg", "int64 data");
     expect_build_gives(24);
 
+    run(0, "rm 'my src/types/p/msg/T.msg'");
+    write_file("my src/types/p/msg/size.idl", "const long SIZE = 5;");
+    write_file("my src/types/p/msg/T.idl",
+               "#include \"size.idl\"\nmodule p { module msg { struct T { long a[SIZE]; }; }; };");
+    expect_build_gives(20);
+    write_file("my src/types/p/msg/size.idl", "const long SIZE = 6;");
+    expect_build_gives(24);
+
     write_file("my src/contracts/new/y.ridl", "?");
     expect_text(run(0, "! " BUILD), "my src/contracts/new/y.ridl:1:1: error");
     write_file("my src/contracts/new/y.ridl", STREAM("y"));

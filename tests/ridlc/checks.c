@@ -1,6 +1,7 @@
 #include "tests/ridlc/checks.h"
 
 #include "ridlc/schema/definition.h"
+#include "ridlc/schema/names.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -192,9 +193,15 @@ static bool same_default(const ridl_field *a, const ridl_field *b, size_t i)
     return *one == *other;
 }
 
-static bool same_field(const ridl_field *a, const ridl_field *b)
+/* IDL has a .msg file's char as uint8. */
+static bool same_item(ridl_item a, ridl_item b, bool exactly)
 {
-    bool same = same_string(a->name, b->name) && a->item == b->item && a->shape == b->shape &&
+    return a == b || (!exactly && a == RIDL_ITEM_CHAR && b == RIDL_ITEM_UINT8);
+}
+
+static bool same_field(const ridl_field *a, const ridl_field *b, bool exactly)
+{
+    bool same = same_string(a->name, b->name) && same_item(a->item, b->item, exactly) && a->shape == b->shape &&
                 a->offset == b->offset && a->item_size == b->item_size && a->length == b->length &&
                 a->string_bound == b->string_bound && a->default_count == b->default_count;
     for (size_t i = 0; same && i < a->default_count; i++)
@@ -202,7 +209,7 @@ static bool same_field(const ridl_field *a, const ridl_field *b)
     return same;
 }
 
-void expect_same_type(const ridl_type *a, const ridl_type *b)
+static void compare_types(const ridl_type *a, const ridl_type *b, bool exactly)
 {
     if (!a || !b) {
         if (a != b)
@@ -211,13 +218,18 @@ void expect_same_type(const ridl_type *a, const ridl_type *b)
     }
     if (!same_string(a->name, b->name) || !same_string(a->hash, b->hash) || a->size != b->size ||
         a->alignment != b->alignment || a->flags != b->flags || a->field_count != b->field_count ||
-        !same_string(joined(a->text), joined(b->text)))
+        (exactly && !same_string(joined(a->text), joined(b->text))))
         cr_assert_fail("%s differs from %s", a->name, b->name);
     for (uint32_t i = 0; i < a->field_count; i++) {
-        if (!same_field(&a->fields[i], &b->fields[i]))
+        if (!same_field(&a->fields[i], &b->fields[i], exactly))
             cr_assert_fail("%s differs in %s", a->name, a->fields[i].name);
-        expect_same_type(a->fields[i].type, b->fields[i].type);
+        compare_types(a->fields[i].type, b->fields[i].type, exactly);
     }
+}
+
+void expect_same_type(const ridl_type *a, const ridl_type *b)
+{
+    compare_types(a, b, true);
 }
 
 void expect_same_contract(const ridl_contract *a, const ridl_contract *b)
@@ -266,6 +278,30 @@ void expect_contract_rebuilds(const ridl_contract *contract)
     expect_same_contract(contract, must_find_contract(store, contract->id));
 }
 
+static void expect_idl_rebuilds(schema_store *store, const schema_unit *unit)
+{
+    const char *idl = schema_unit_idl(store, unit);
+    schema_store *again = new_store(false);
+    cr_assert(idl && schema_add_definition(again, unit->name, idl, strlen(idl)), "%s\n%s", idl,
+              reports_of(again));
+    for (size_t i = 0; i < SCHEMA_MAX_PARTS && unit->messages[i]; i++) {
+        const schema_message *message = unit->messages[i];
+        const ridl_type *type = must_find_type(again, message->type.name);
+        compare_types(&message->type, type, false);
+        cr_assert_eq(schema_message_of(type)->constant_count, message->constant_count);
+        for (size_t j = 0; j < message->constant_count; j++) {
+            const schema_constant *a = &message->constants[j];
+            const schema_constant *b = &schema_message_of(type)->constants[j];
+            ridl_field value = {.name = a->name, .item = a->item, .default_count = 1}, other = value;
+            value.item_size = other.item_size = primitive_of(a->item)->size;
+            value.defaults = a->value;
+            other.name = b->name, other.item = b->item, other.defaults = b->value;
+            if (!same_field(&value, &other, false))
+                cr_assert_fail("%s differs in %s", type->name, a->name);
+        }
+    }
+}
+
 size_t expect_all_rebuild(schema_store *store)
 {
     cr_assert(schema_build_all(store), "%s", reports_of(store));
@@ -273,6 +309,8 @@ size_t expect_all_rebuild(schema_store *store)
     for (const schema_unit *unit = schema_units(store); unit; unit = unit->next, count++) {
         if (unit->contract)
             expect_contract_rebuilds(unit->contract);
+        else
+            expect_idl_rebuilds(store, unit);
         for (size_t i = 0; i < SCHEMA_MAX_PARTS; i++)
             if (unit->messages[i])
                 expect_type_rebuilds(&unit->messages[i]->type);

@@ -54,7 +54,7 @@ void expect_same_contract(const ridl_contract *a, const ridl_contract *b);
 /* From their texts alone, in a strict store with no search path. */
 void expect_type_rebuilds(const ridl_type *type);
 void expect_contract_rebuilds(const ridl_contract *contract);
-/* Builds what was added, and gives how many units it has so checked. */
+/* Builds what was added, and gives how many units it has so checked, in both encodings. */
 size_t expect_all_rebuild(schema_store *store);
 
 /* A file that includes all the folder's headers has no warning as C11 or C++17, in gcc or clang. */

@@ -47,7 +47,7 @@ Test(definition, a_service_is_read_as_its_parts)
 Test(definition, faults_are_placed_in_the_whole_text)
 {
     static const char *const cases[][3] = {
-        {"p/A", "B b\n" RULE "IDL: p/msg/B\n", "3:1: error: expected 'MSG: "},
+        {"p/A", "B b\n" RULE "XML: p/msg/B\n", "3:1: error: expected 'MSG: "},
         {"p/A", "B b\n" RULE, "error: expected 'MSG: "},
         {"p/A", "B b\n" RULE "MSG: p/B\nint8 x 999\n", "4:8: error: '999'"},
         {"p/A", "int8 a\nB b\n", "2:1: error: there is no type 'p/msg/B'"},

@@ -70,7 +70,7 @@ Test(memory, any_allocation_may_fail)
 {
     write_file("x.ridl", "namespace a stream x @a(b=1) { output a p/msg/A[]; version 1.0; }");
     write_file("p/msg/A.msg", "# note\nB b\nwstring[] c ['x']\n");
-    write_file("p/msg/B.msg", "int8 X=1\n");
+    write_file("p/msg/B.idl", "module p { enum E { X }; struct B { E e; }; };");
     int descriptor = lowest_free_descriptor();
     long allocation = 0;
     while (load_failing_at(allocation))

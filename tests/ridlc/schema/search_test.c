@@ -148,7 +148,7 @@ Test(search, a_path_that_gives_nothing_is_an_error)
 {
     static const char *const cases[][2] = {
         {"missing.ridl", "cannot read it: No such file or directory"},
-        {"docs", "there is no .ridl, .msg, .srv or .action file in this folder"},
+        {"docs", "there is no .ridl, .msg, .srv, .action or .idl file in this folder"},
         {"docs/notes.txt", "this is not a .ridl"},
         {"Loose.msg", "cannot tell which package this is in (move it to <package>/msg/)"},
         {"p/msg/my_type.msg", "(did you mean 'MyType'?)"},
