@@ -4,7 +4,10 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
+
+#define NOTICE_AFTER RIDL_MS(500)
 
 struct search {
     const char *address, *suffix;
@@ -54,6 +57,8 @@ bool address_matches(const char *address, const char *node, const char *contract
 
 static void add_files(struct search *search)
 {
+    if (search->count > search->live_count)
+        return;
     char *lines = need_memory(ridl_list_contracts()), *rest;
     size_t most = search->count + 1;
     for (const char *at = lines; *at; at++)
@@ -74,15 +79,20 @@ static bool fits(const struct search *search, size_t index, bool on_any_node)
                        : address_matches(search->address, entry->node, entry->contract);
 }
 
-/* A whole id wins over the ends of longer ones. */
-static const char *best_fit(const struct search *search, size_t count, bool on_any_node)
+/* A whole id wins over the ends of longer ones. `count` if none fits. */
+static size_t best_fit(const struct search *search, size_t count, bool on_any_node)
 {
     size_t best = count;
     for (size_t i = 0; i < count; i++)
         if (fits(search, i, on_any_node) &&
             (best == count || strcmp(search->known[i].contract, search->suffix) == 0))
             best = i;
-    return best < count ? search->known[best].contract : NULL;
+    return best;
+}
+
+static bool any_fits(const struct search *search, size_t count, bool on_any_node)
+{
+    return best_fit(search, count, on_any_node) < count;
 }
 
 static bool is_unrivalled(const struct search *search, size_t count, bool on_any_node,
@@ -118,17 +128,22 @@ static void report_unknown(const struct search *search)
             search->suffix);
 }
 
-static const char *find_id(struct search *search)
+/* The named node's contracts come first, then all that are live, then those in files. */
+static bool find_id(struct search *search, const char **id)
 {
-    const char *id = best_fit(search, search->live_count, false);
-    if (id)
-        return is_unrivalled(search, search->live_count, false, id) ? id : NULL;
-    add_files(search);
-    size_t count = best_fit(search, search->live_count, true) ? search->live_count : search->count;
-    if ((id = best_fit(search, count, true)))
-        return is_unrivalled(search, count, true, id) ? id : NULL;
-    report_unknown(search);
-    return NULL;
+    size_t count = search->live_count;
+    bool on_any_node = !any_fits(search, count, false);
+    if (!any_fits(search, count, true)) {
+        add_files(search);
+        count = search->count;
+    }
+    size_t best = best_fit(search, count, on_any_node);
+    if (best == count) {
+        report_unknown(search);
+        return false;
+    }
+    *id = search->known[best].contract;
+    return is_unrivalled(search, count, on_any_node, *id);
 }
 
 static bool provides(const struct search *search, size_t index, const char *id)
@@ -151,17 +166,18 @@ static bool load(ridl_node *node, const struct search *search, const char *id,
     return false;
 }
 
-static bool is_wanted(const struct search *search, const struct channel *channel, unsigned kinds,
-                      bool needs_one)
+static bool is_wanted(const struct search *search, const struct channel *channel,
+                      const struct wanted_channel *wanted)
 {
     static const char *const tools[] = {"echo", "pub", "call", "send"};
     const ridl_contract *contract = channel->contract;
-    if (!(kinds & KIND_BIT(contract->kind))) {
+    if (!(wanted->kinds & KIND_BIT(contract->kind))) {
         say("%s is %s %s; try 'ridl %s'", contract->id, contract->kind < RIDL_QUERY ? "an" : "a",
             kind_name(contract->kind), tools[contract->kind]);
         return false;
     }
-    if (!needs_one || channel->providers <= 1)
+    if (channel->providers <= 1 || !wanted->deadline ||
+        (wanted->to_provide && contract->kind == RIDL_OUTPUT_STREAM))
         return true;
     say("%s has %zu providers; name one:", contract->id, channel->providers);
     for (size_t i = 0; i < search->live_count; i++)
@@ -170,9 +186,79 @@ static bool is_wanted(const struct search *search, const struct channel *channel
     return false;
 }
 
-static bool find(ridl_node *node, const char *address, unsigned kinds, bool needs_one,
-                 struct channel *channel)
+static bool list_live(ridl_node *node, struct search *search)
 {
+    free(search->known);
+    search->known = NULL;
+    bool listed = ridl_list_providers(node, NULL, &search->known, &search->live_count) == RIDL_OK;
+    search->count = search->live_count;
+    if (!listed)
+        complain_of_ridl();
+    return listed;
+}
+
+int64_t deadline_in(int64_t timeout)
+{
+    return timeout == RIDL_FOREVER ? timeout : ridl_monotonic_ns() + timeout;
+}
+
+int64_t next_wait(int64_t deadline)
+{
+    int64_t left = should_stop() ? 0 : deadline - ridl_monotonic_ns();
+    return MAX(0, MIN(left, STOP_INTERVAL));
+}
+
+/* Once, and only to someone who is watching. */
+static void tell_of_waiting(int64_t *when, const char *what, const char *whom)
+{
+    if (ridl_monotonic_ns() < *when)
+        return;
+    if (isatty(STDERR_FILENO))
+        say("waiting for %s%s", what, whom);
+    *when = RIDL_FOREVER;
+}
+
+bool await_peers(void *endpoint, size_t count, int64_t deadline, const char *whom)
+{
+    int64_t notice = deadline_in(NOTICE_AFTER);
+    ridl_status status;
+    while ((status = ridl_wait_for_peers(endpoint, count, next_wait(deadline))) == RIDL_TIMEOUT &&
+           next_wait(deadline))
+        tell_of_waiting(&notice, "", whom);
+    if (status != RIDL_OK && !should_stop())
+        say("gave up waiting for %s: %s", whom, ridl_last_error());
+    return status == RIDL_OK;
+}
+
+static bool await_provider(ridl_node *node, const struct wanted_channel *wanted)
+{
+    ridl_watcher *watcher = NULL;
+    int64_t notice = deadline_in(NOTICE_AFTER);
+    ridl_status status = ridl_watch_providers(node, NULL, &watcher);
+    bool came = false;
+    while (!came &&
+           (status == RIDL_OK || (status == RIDL_TIMEOUT && next_wait(wanted->deadline)))) {
+        ridl_provider news;
+        tell_of_waiting(&notice, "a provider of ", wanted->address);
+        status = ridl_next_provider(watcher, next_wait(wanted->deadline), &news);
+        came = status == RIDL_OK && news.present &&
+               address_matches(wanted->address, news.node, news.contract);
+    }
+    ridl_close(watcher);
+    return came;
+}
+
+static bool is_unknown(struct search *search)
+{
+    if (any_fits(search, search->live_count, true))
+        return false;
+    add_files(search);
+    return !any_fits(search, search->count, true);
+}
+
+static bool find(ridl_node *node, const struct wanted_channel *wanted, struct channel *channel)
+{
+    const char *address = wanted->address;
     *channel = (struct channel){0};
     struct search search = {.address = address, .suffix = suffix_of(address)};
     size_t node_length = strchr(address, ':') ? strcspn(address, ":") : 0;
@@ -181,14 +267,12 @@ static bool find(ridl_node *node, const char *address, unsigned kinds, bool need
         return false;
     }
     memcpy(search.node, address, node_length);
-    if (ridl_list_providers(node, NULL, &search.known, &search.live_count) != RIDL_OK) {
-        complain_of_ridl();
-        return false;
-    }
-    search.count = search.live_count;
-    const char *id = find_id(&search);
-    bool found =
-        id && load(node, &search, id, channel) && is_wanted(&search, channel, kinds, needs_one);
+    bool found = list_live(node, &search);
+    if (found && wanted->is_patient && is_unknown(&search))
+        found = await_provider(node, wanted) ? list_live(node, &search) : !should_stop();
+    const char *id;
+    found = found && find_id(&search, &id) && load(node, &search, id, channel) &&
+            is_wanted(&search, channel, wanted);
     if (!found) {
         ridl_contract_free(channel->contract);
         channel->contract = NULL;
@@ -199,10 +283,33 @@ static bool find(ridl_node *node, const char *address, unsigned kinds, bool need
 
 bool find_channel(ridl_node *node, const char *address, unsigned kinds, struct channel *channel)
 {
-    return find(node, address, kinds, false, channel);
+    return find(node, &(struct wanted_channel){.address = address, .kinds = kinds}, channel);
 }
 
-bool find_one_channel(ridl_node *node, const char *address, unsigned kinds, struct channel *channel)
+static void report_no_provider(ridl_node *node, const char *address, const struct channel *channel)
 {
-    return find(node, address, kinds, true, channel);
+    ridl_provider *others = NULL;
+    size_t count = 0;
+    say("nobody provides %s%s%s", channel->node, *channel->node ? ":" : "", channel->contract->id);
+    ridl_list_providers(node, channel->contract->id, &others, &count);
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(others[i].contract, channel->contract->id) == 0)
+            print_safely(stderr, "  did you mean %s:%s?\n", others[i].node, suffix_of(address));
+    free(others);
+}
+
+bool await_channel(ridl_node *node, const struct wanted_channel *wanted, struct channel *channel)
+{
+    while (find(node, wanted, channel)) {
+        if (channel->providers > 0 || channel->contract->kind == RIDL_OUTPUT_STREAM)
+            return true;
+        bool came = await_provider(node, wanted);
+        if (!came && !should_stop())
+            report_no_provider(node, wanted->address, channel);
+        ridl_contract_free(channel->contract);
+        channel->contract = NULL;
+        if (!came)
+            break;
+    }
+    return false;
 }

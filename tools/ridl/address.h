@@ -24,8 +24,26 @@ struct channel {
  * fits no contract, or several, or one that is not of `kinds` (see KIND_BIT). */
 bool find_channel(ridl_node *node, const char *address, unsigned kinds, struct channel *channel);
 
-/* The same, and it also fails if there are several providers and the address names none. */
-bool find_one_channel(ridl_node *node, const char *address, unsigned kinds,
-                      struct channel *channel);
+struct wanted_channel {
+    const char *address;
+    unsigned kinds;
+    bool to_provide;  /* an output stream, which may then have any number of providers */
+    int64_t deadline; /* of waiting for a provider */
+    bool is_patient;  /* an unknown name is waited for too, not taken for a slip */
+};
+
+/* The same, for a channel to connect to. It also fails if there are several providers and none is
+ * named. Any kind but an output stream needs the name of one, so it waits until there is one. It
+ * says nothing if should_stop ends that. */
+bool await_channel(ridl_node *node, const struct wanted_channel *wanted, struct channel *channel);
+
+/* Blocks until an endpoint has `count` peers. After a moment it says that it waits for `whom`. */
+bool await_peers(void *endpoint, size_t count, int64_t deadline, const char *whom);
+
+/* For a wait that a deadline or should_stop may end: the next timeout, or 0 if it has ended. */
+int64_t next_wait(int64_t deadline);
+
+/* RIDL_FOREVER stays as it is. */
+int64_t deadline_in(int64_t timeout);
 
 #endif

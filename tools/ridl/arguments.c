@@ -27,34 +27,43 @@ struct option_search {
     const char *likely;
 };
 
-static void search_options(const struct argp *grammar, struct option_search *search)
+static void each_own_option(const struct argp *grammar, option_visitor *visit, void *user)
 {
     for (const struct argp_option *option = grammar->options;
-         option && (option->name || option->key || option->doc || option->group); option++) {
-        if (!option->name)
-            continue;
-        if (strcmp(option->name, search->typed) == 0 ||
-            (!search->found && strncmp(option->name, search->typed, strlen(search->typed)) == 0))
-            search->found = option;
-        search->likely = ridl_likelier_name(search->typed, search->likely, option->name);
-    }
+         option && (option->name || option->key || option->doc || option->group); option++)
+        visit(option, user);
     for (const struct argp_child *child = grammar->children; child && child->argp; child++)
-        search_options(child->argp, search);
+        each_own_option(child->argp, visit, user);
+}
+
+void each_option(const struct argp *grammar, option_visitor *visit, void *user)
+{
+    static const struct argp_option built_in[] = {{.name = "help"}, {.name = "usage"}, {0}};
+    each_own_option(grammar, visit, user);
+    each_own_option(&(struct argp){.options = built_in}, visit, user);
+}
+
+static void consider_option(const struct argp_option *option, void *user)
+{
+    struct option_search *search = user;
+    if (!option->name)
+        return;
+    if (strcmp(option->name, search->typed) == 0 ||
+        (!search->found && strncmp(option->name, search->typed, strlen(search->typed)) == 0))
+        search->found = option;
+    search->likely = ridl_likelier_name(search->typed, search->likely, option->name);
 }
 
 /* argp would end the program without telling us which option it did not know. */
 static void refuse_unknown_options(const struct argp *grammar, int argc, char **argv)
 {
-    const struct argp built_in = {
-        .options = (const struct argp_option[]){{.name = "help"}, {.name = "usage"}, {0}}};
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
         if (strncmp(argv[i], "--", 2) != 0)
             continue;
         struct option_search search = {0};
         snprintf(search.typed, sizeof search.typed, "%.*s", (int)strcspn(argv[i] + 2, "="),
                  argv[i] + 2);
-        search_options(grammar, &search);
-        search_options(&built_in, &search);
+        each_option(grammar, consider_option, &search);
         if (!search.found && search.likely)
             usage_error("there is no option '--%s'; did you mean '--%s'?", search.typed,
                         search.likely);
@@ -73,6 +82,18 @@ void parse_arguments(const struct argp *grammar, int argc, char **argv, void *in
     error_t error = argp_parse(grammar, argc, argv, 0, NULL, input);
     if (error)
         exit(complain("cannot read the arguments: %s", strerror(error)));
+}
+
+error_t parse_address(int key, const char *argument, const char **address)
+{
+    if (key == ARGP_KEY_END && !*address)
+        usage_error("name a contract");
+    if (key != ARGP_KEY_ARG)
+        return ARGP_ERR_UNKNOWN;
+    if (*address)
+        usage_error("'%s' is one argument too many", argument);
+    *address = argument;
+    return 0;
 }
 
 uint64_t parse_count(const char *option, const char *text, uint64_t least, uint64_t most)

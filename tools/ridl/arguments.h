@@ -12,8 +12,15 @@ enum {
 /* As argp_parse, and a mistyped option gets a suggestion. */
 void parse_arguments(const struct argp *grammar, int argc, char **argv, void *input);
 
+/* With those of its children, and --help. */
+typedef void option_visitor(const struct argp_option *option, void *user);
+void each_option(const struct argp *grammar, option_visitor *visit, void *user);
+
 /* Terminal-safe, unlike argp_error. */
 __attribute__((noreturn, format(printf, 1, 2))) void usage_error(const char *format, ...);
+
+/* For a parser whose first operand is a channel. It takes that, and insists on it. */
+error_t parse_address(int key, const char *argument, const char **address);
 
 /* `option`, such as "--count", is for the error. */
 uint64_t parse_count(const char *option, const char *text, uint64_t least, uint64_t most);

@@ -1,4 +1,5 @@
 /* Finds the subcommand, and runs it. */
+#include "tools/ridl/complete.h"
 #include "tools/ridl/subcommand.h"
 
 #include <errno.h>
@@ -72,5 +73,7 @@ int main(int argc, char **argv)
 {
     program_invocation_name = program_invocation_short_name = program;
     console_open();
+    if (argc == 4 && strcmp(argv[1], "--complete") == 0)
+        return console_close(complete(argv[2], argv[3]));
     return console_close(dispatch("", argc, argv));
 }

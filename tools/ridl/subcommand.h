@@ -11,6 +11,11 @@
 /* clang-format off */
 #define SUBCOMMANDS(X) \
     X(describe) \
+    X(echo) \
+    X(hz) \
+    X(pub) \
+    X(call) \
+    X(send) \
     /* the end */
 /* clang-format on */
 

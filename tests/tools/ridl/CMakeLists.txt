@@ -1,1 +1,5 @@
-ridl_add_suite(cli SOURCES usage_test.c LIBRARIES tool_fixture)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(libpng REQUIRED IMPORTED_TARGET libpng)
+
+ridl_add_suite(cli SOURCES calls_test.c describe_test.c streams_test.c usage_test.c
+               LIBRARIES tool_fixture PkgConfig::jansson PkgConfig::libpng m)

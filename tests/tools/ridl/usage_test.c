@@ -6,7 +6,7 @@ Test(usage, help_lists_the_commands_and_each_has_its_own)
 {
     assert_contains(assert_shell(0, "ridl --help"), "\n  describe  ");
     assert_contains(assert_shell(0, "ridl describe --help"), "Usage: ridl describe ");
-    assert_text(assert_shell(0, "ridl --version"), "ridl " RIDL_VERSION "\n");
+    assert_same_text(assert_shell(0, "ridl --version"), "ridl " RIDL_VERSION "\n");
     assert_contains(assert_shell(2, "ridl"), "name a command");
     assert_contains(assert_shell(2, "ridl describe"), "ridl describe: name a contract");
 }
@@ -38,4 +38,29 @@ Test(usage, typed_control_characters_are_shown_as_text)
 Test(usage, output_that_cannot_be_written_is_a_failure)
 {
     assert_contains(assert_shell(1, "ridl describe ping >/dev/full"), "No space left on device");
+}
+
+/* What bash would offer at the end of `line`, whose last `fragment` it takes for the word. */
+static const char *offers(const char *line, const char *fragment)
+{
+    return assert_shell(0,
+                        "COMP_LINE='%s' COMP_POINT=%zu bash -c '. \"$0\"; _ridl ridl \"$1\"; "
+                        "printf \"%%s \" \"${COMPREPLY[@]}\"' '" TEST_SOURCE_DIR
+                        "/tools/ridl/ridl.bash' '%s'",
+                        line, strlen(line), fragment);
+}
+
+Test(usage, bash_completes_commands_options_and_live_names)
+{
+    assert_same_text(offers("ridl ec", "ec"), "echo ");
+    assert_same_text(offers("ridl echo x --f", "--f"), "--field --full ");
+    assert_same_text(offers("ridl call pin", "pin"), "ping ");
+    assert_equal(test_domain_broker(), 0);
+    open_end(open_node("eye"), load_contract(NULL, "robonix/prm/camera/depth", NULL), NULL);
+    open_end(open_node("echo"), load_contract(NULL, "robonix/system/debug/ping", NULL), NULL);
+    assert_same_text(offers("ridl hz --count 3 ", ""), "robonix/prm/camera/depth ");
+    assert_same_text(offers("ridl call ", ""), "robonix/system/debug/ping ");
+    assert_same_text(offers("ridl echo cam", "cam"), "camera/depth ");
+    assert_same_text(offers("ridl echo eye:de", "de"), "depth ");
+    assert_same_text(offers("ridl pub depth --file ", ""), " ");
 }

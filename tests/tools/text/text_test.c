@@ -64,7 +64,7 @@ static const char *convert(const char *source, size_t items)
     return convert_bytes(source, strlen(source), items);
 }
 
-#define assert_reads(source, json) assert_text(convert(source, AS_JSON), json)
+#define assert_reads(source, json) assert_same_text(convert(source, AS_JSON), json)
 #define assert_refused(source, words) assert_contains((convert(source, AS_JSON), fault), words)
 
 static void assert_survives(const char *json)
@@ -127,7 +127,8 @@ Test(text, bytes_are_base64_or_a_list_and_bounds_hold)
 {
     use_fields("a uint8[<=4]; b byte[2]; s string<=3");
     assert_survives("{\"a\":\"AAH/\",\"b\":\"AQI=\",\"s\":\"abc\"}");
-    assert_text(convert("a: !!binary AAH/\nb: [1, 2]", 9), "a: [0, 1, 255]\nb: [1, 2]\ns: \"\"\n");
+    assert_same_text(convert("a: !!binary AAH/\nb: [1, 2]", 9),
+                     "a: [0, 1, 255]\nb: [1, 2]\ns: \"\"\n");
     assert_refused("a: [1, 2, 3, 4, 5]", "a: it has 5 items, and the most is 4");
     assert_refused("b: 'AQ=='", "b: it has 1 items, and must have 2");
     assert_refused("a: '?'", "base64");
@@ -138,10 +139,11 @@ Test(text, bytes_are_base64_or_a_list_and_bounds_hold)
 Test(text, yaml_is_laid_out_in_blocks_and_shortened_arrays_are_not_taken_back)
 {
     use_fields("header Header; points Point[]; none Point[]; empty Empty; on bool[]");
-    assert_text(convert("{header: auto, points: [&p {x: 1}, *p, {}], on: [yes, False, 1]}", 2),
-                "header:\n  stamp:\n    sec: 7\n    nanosec: 9\n  frame_id: \"\"\n"
-                "points:\n- x: 1.0\n  y: 0.0\n  z: 0.0\n- x: 1.0\n  y: 0.0\n  z: 0.0\n- (1 more)\n"
-                "none: []\nempty: {}\n\"on\": [true, false, (1 more)]\n");
+    assert_same_text(
+        convert("{header: auto, points: [&p {x: 1}, *p, {}], on: [yes, False, 1]}", 2),
+        "header:\n  stamp:\n    sec: 7\n    nanosec: 9\n  frame_id: \"\"\n"
+        "points:\n- x: 1.0\n  y: 0.0\n  z: 0.0\n- x: 1.0\n  y: 0.0\n  z: 0.0\n- (1 more)\n"
+        "none: []\nempty: {}\n\"on\": [true, false, (1 more)]\n");
     assert_refused(written.data, "points: an array was shortened");
     assert_contains(convert("header: {stamp: now}", AS_JSON), "{\"sec\":7,\"nanosec\":9}");
 }
@@ -194,14 +196,14 @@ Test(text, files_as_people_save_them_read_like_clean_ones)
     assert_reads(
         "\xef\xbb\xbf{\r\n\t\"p\": {\r\n\t\t\"x\": 1.5\r\n\t},\r\n\t\"s\": \"深\"\r\n}\r\n", clean);
     static const char16_t wide[] = u"\ufeffp: {x: 1.5}\r\ns: 深\r\n";
-    assert_text(convert_bytes((const char *)wide, sizeof wide - 2, AS_JSON), clean);
+    assert_same_text(convert_bytes((const char *)wide, sizeof wide - 2, AS_JSON), clean);
 }
 
 Test(text, a_decimal_comma_locale_changes_nothing)
 {
     use_decimal_comma();
     assert_true(setlocale(LC_NUMERIC, ""));
-    assert_text(localeconv()->decimal_point, ",");
+    assert_same_text(localeconv()->decimal_point, ",");
     use_fields("a float32; b float64");
     assert_survives("{\"a\":1.5,\"b\":-0.25}");
 }

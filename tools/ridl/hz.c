@@ -1,0 +1,262 @@
+/* Rate and jitter come from publish times, so that this program's own pace does not show. */
+#include "tools/ridl/follow.h"
+#include "tools/ridl/subcommand.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#define PROBE_PAUSE RIDL_MS(10)
+
+enum {
+    OPTION_JSON = 256,
+    OPTION_INTERVAL,
+    OPTION_DURATION,
+    KEPT_LATENCIES = 1 << 16,
+    SAMPLES_BETWEEN_LOOKS = 256
+};
+
+struct tally {
+    uint64_t taken, lost, bytes;
+    uint64_t steps; /* samples published in `span` */
+    int64_t span;
+    double gaps, mean_gap, squared_deviations; /* between neighbours that were both taken */
+    size_t first_latency;
+};
+
+struct hz {
+    struct follower follower;
+    bool is_json;
+    int64_t interval, duration, start, last_publish;
+    struct tally window, total;
+
+    /* A second reader, which sleeps as real ones do. Waking it costs the publisher a system call,
+     * so it waits for a sample only now and then. */
+    ridl_subscriber *probe;
+    atomic_bool is_over;
+    atomic_size_t latency_count;
+    _Atomic int64_t latencies[KEPT_LATENCIES];
+};
+
+static const struct argp_option options[] = {
+    {"interval", OPTION_INTERVAL, "TIME", 0, "Report every TIME (default: 1 second)", 0},
+    {"duration", OPTION_DURATION, "TIME", 0, "End after TIME", 0},
+    {"json", OPTION_JSON, NULL, 0, "Print one JSON object a line", 0},
+    {0},
+};
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+    struct hz *hz = state->input;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = &hz->follower;
+    else if (key == OPTION_JSON)
+        hz->is_json = true;
+    else if (key == OPTION_INTERVAL)
+        hz->interval = MAX(RIDL_MS(1), parse_duration("--interval", argument));
+    else if (key == OPTION_DURATION)
+        hz->duration = parse_duration("--duration", argument);
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+static const struct argp grammar = {
+    .options = options,
+    .parser = parse_option,
+    .args_doc = "[NODE:]CONTRACT",
+    .doc = "Measure a stream's rate, jitter, bandwidth, latency and loss.\v"
+           "Samples are all that were published, counted exactly; those that this reader missed "
+           "are also counted as lost. Jitter is the standard deviation of the time between "
+           "samples. Latency is from publishing to a sleeping reader, for up to 100 samples a "
+           "second. The last line has the totals.",
+    .children = (const struct argp_child[]){{.argp = &follower_grammar}, {0}},
+};
+
+static void *probe_latency(void *user)
+{
+    struct hz *hz = user;
+    while (!hz->is_over) {
+        const void *message;
+        if (ridl_take(hz->probe, 0, &message) == RIDL_OK)
+            ridl_release(hz->probe, message);
+        int64_t asked = ridl_monotonic_ns();
+        ridl_status status = ridl_take(hz->probe, STOP_INTERVAL, &message);
+        int64_t now = ridl_monotonic_ns();
+        if (status == RIDL_OK) {
+            ridl_sample_info info = ridl_info(hz->probe, message);
+            ridl_release(hz->probe, message);
+            if (info.publish_time >= asked) {
+                hz->latencies[hz->latency_count % KEPT_LATENCIES] = now - info.publish_time;
+                hz->latency_count++;
+            }
+        }
+        if (status != RIDL_TIMEOUT && !sleep_until(now + PROBE_PAUSE))
+            break;
+    }
+    return NULL;
+}
+
+static void add_sample(struct tally *tally, uint64_t lost, size_t size, const int64_t *gap)
+{
+    tally->taken++;
+    tally->lost += lost;
+    tally->bytes += size;
+    if (!gap)
+        return;
+    tally->steps += lost + 1;
+    tally->span += *gap;
+    if (lost == 0) { /* Welford's method */
+        double deviation = (double)*gap - tally->mean_gap;
+        tally->mean_gap += deviation / ++tally->gaps;
+        tally->squared_deviations += deviation * ((double)*gap - tally->mean_gap);
+    }
+}
+
+static void count_sample(struct hz *hz, const void *message)
+{
+    ridl_observation seen = {0};
+    ridl_sample_info info = ridl_info(hz->follower.subscriber, message);
+    ridl_observed(hz->follower.subscriber, message, &seen);
+    ridl_release(hz->follower.subscriber, message);
+    if (info.publish_time < hz->start) /* history */
+        return;
+    /* An input stream's writers are taken in turn, so its times may go back. */
+    int64_t gap = MAX(0, info.publish_time - hz->last_publish);
+    add_sample(&hz->window, info.lost, seen.size, hz->last_publish ? &gap : NULL);
+    add_sample(&hz->total, info.lost, seen.size, hz->last_publish ? &gap : NULL);
+    hz->last_publish = MAX(hz->last_publish, info.publish_time);
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+/* NAN if there are none. */
+static void find_latencies(struct hz *hz, size_t first, double *p50, double *p99, double *most)
+{
+    size_t end = hz->latency_count, count = MIN(end - first, KEPT_LATENCIES);
+    int64_t *sorted = need_memory(calloc(count + 1, sizeof *sorted));
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = hz->latencies[(end - 1 - i) % KEPT_LATENCIES];
+    qsort(sorted, count, sizeof *sorted, compare_times);
+    size_t middle = count / 2, high = count * 99 / 100;
+    *p50 = count ? (double)sorted[middle] : NAN;
+    *p99 = count ? (double)sorted[high] : NAN;
+    *most = count ? (double)sorted[count - 1] : NAN;
+    free(sorted);
+}
+
+static const struct column {
+    const char *key, *heading;
+    const char *units[4]; /* each a thousand times the last */
+} columns[] = {
+    {"rate_hz", "rate", {"Hz", "kHz", "MHz", "GHz"}},
+    {"jitter_ns", "jitter", {"ns", "us", "ms", "s"}},
+    {"bytes_per_s", "bandwidth", {"B/s", "kB/s", "MB/s", "GB/s"}},
+    {"latency_p50_ns", "latency p50", {"ns", "us", "ms", "s"}},
+    {"latency_p99_ns", "p99", {"ns", "us", "ms", "s"}},
+    {"latency_max_ns", "max", {"ns", "us", "ms", "s"}},
+};
+
+static void print_cell(const struct column *column, double value)
+{
+    char cell[32] = "-";
+    size_t unit = 0;
+    for (; value >= 999.95 && unit + 1 < COUNT_OF(column->units); unit++)
+        value /= 1000;
+    if (!isnan(value))
+        snprintf(cell, sizeof cell, "%.4g %s", value, column->units[unit]);
+    printf(" %11s", cell);
+}
+
+static void print_heading(void)
+{
+    printf("%10s %7s", "samples", "lost");
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        printf(" %11s", columns[i].heading);
+    putchar('\n');
+}
+
+static void report(struct hz *hz, const struct tally *tally)
+{
+    bool is_total = tally == &hz->total;
+    double rate = tally->span > 0 ? (double)tally->steps * 1e9 / (double)tally->span : NAN;
+    double values[COUNT_OF(columns)] = {
+        rate, tally->gaps > 1 ? sqrt(tally->squared_deviations / (tally->gaps - 1)) : NAN,
+        tally->taken ? rate * (double)tally->bytes / (double)tally->taken : NAN};
+    find_latencies(hz, tally->first_latency, &values[3], &values[4], &values[5]);
+    if (hz->is_json)
+        printf("{\"total\":%s,\"samples\":%" PRIu64 ",\"lost\":%" PRIu64,
+               is_total ? "true" : "false", tally->taken + tally->lost, tally->lost);
+    else
+        printf("%s%10" PRIu64 " %7" PRIu64, is_total ? "in all:\n" : "", tally->taken + tally->lost,
+               tally->lost);
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        if (hz->is_json)
+            printf(isnan(values[i]) ? ",\"%s\":null" : ",\"%s\":%.3f", columns[i].key, values[i]);
+        else
+            print_cell(&columns[i], values[i]);
+    }
+    puts(hz->is_json ? "}" : "");
+    hz->follower.failed |= fflush(stdout) != 0 && !should_stop();
+}
+
+static void measure(struct hz *hz)
+{
+    struct follower *follower = &hz->follower;
+    int64_t end = deadline_in(hz->duration), next_report = deadline_in(hz->interval);
+    int64_t now = ridl_monotonic_ns();
+    uint64_t most = follower->most ? follower->most : UINT64_MAX;
+    if (!hz->is_json)
+        print_heading();
+    while (follower_is_on(follower) && now < end && hz->total.taken + hz->total.lost < most) {
+        int64_t until = MIN(end, next_report);
+        const void *message;
+        for (int i = 0; i < SAMPLES_BETWEEN_LOOKS && hz->total.taken + hz->total.lost < most &&
+                        (message = follower_take(follower, i ? 0 : until));
+             i++)
+            count_sample(hz, message);
+        if ((now = ridl_monotonic_ns()) >= next_report) {
+            report(hz, &hz->window);
+            hz->window = (struct tally){.first_latency = hz->latency_count};
+            next_report += ((now - next_report) / hz->interval + 1) * hz->interval;
+        }
+    }
+    report(hz, &hz->total);
+}
+
+static int run(int argc, char **argv)
+{
+    static struct hz hz = {.interval = RIDL_MS(1000), .duration = RIDL_FOREVER};
+    struct follower *follower = &hz.follower;
+    parse_arguments(&grammar, argc, argv, &hz);
+    hz.start = ridl_monotonic_ns();
+    if (!follower_open(follower, STREAM_KINDS))
+        return follower_close(follower);
+
+    pthread_t prober;
+    const struct channel *channel = &follower->channel;
+    ridl_subscriber_options sleeper = {
+        .observer = true, .latest_only = true, .wait = RIDL_WAIT_SLEEP};
+    if (ridl_connect_subscriber(follower->node, channel->contract,
+                                *channel->node ? channel->node : NULL, &sleeper,
+                                &hz.probe) != RIDL_OK) {
+        follower->failed = complain_of_ridl();
+    } else if (pthread_create(&prober, NULL, probe_latency, &hz) != 0) {
+        follower->failed = complain("cannot start a thread");
+    } else {
+        measure(&hz);
+        hz.is_over = true;
+        pthread_join(prober, NULL);
+    }
+    return follower_close(follower);
+}
+
+const struct subcommand hz_command = {"hz", "Measure a stream's rate, latency and loss", &grammar,
+                                      STREAM_KINDS, run};
