@@ -56,8 +56,9 @@ static ridl_status open_lane(ridl_server *server, struct caller *caller, ridl_ro
     struct outlet *outlet = &caller->outlets[role];
     struct outlet_shape shape = {role, MESSAGE_BULK_ALIGNMENT, sizeof(struct reply_envelope),
                                  caller->source.link->transport};
-    ridl_status status =
-        outlet_open(outlet, &server->endpoint, shape, call_lane_config(MAX_CALLS, 1));
+    /* One is kept back, so that a call can always be accepted or ended. */
+    uint32_t loans = shape.transport->limits ? shape.transport->limits->loans - 1 : MAX_CALLS;
+    ridl_status status = outlet_open(outlet, &server->endpoint, shape, call_lane_config(loans, 1));
     if (status != RIDL_OK)
         return status;
     control_lock();

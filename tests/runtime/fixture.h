@@ -20,18 +20,22 @@
 /* Each test has a domain of its own, on `shm` unless it says otherwise. */
 #define RUNTIME_SUITE(name) TestSuite(name, .init = fixture_open, .fini = fixture_close)
 
-/* Every transport: its name in a test's, and in RIDL_TRANSPORT. First come those whose readers map
- * the writer's ring. */
+/* Every transport: its name in a test's, and in RIDL_TRANSPORT. */
 #define SHARED_RING_TRANSPORTS(X, suite, name)                                                     \
     X(suite, name, iceoryx, "iceoryx")                                                             \
     X(suite, name, shm, "shm")
-#define TRANSPORTS(X, suite, name)                                                                 \
+#define ZERO_COPY_TRANSPORTS(X, suite, name)                                                       \
     SHARED_RING_TRANSPORTS(X, suite, name)                                                         \
+    X(suite, name, iceoryx_ports, "iceoryx-ports")
+#define TRANSPORTS(X, suite, name)                                                                 \
+    ZERO_COPY_TRANSPORTS(X, suite, name)                                                           \
     X(suite, name, socket, "socket")
 
 /* Like Test, and gives suite/name_on_iceoryx, suite/name_on_shm and so on. */
 #define TransportTest(suite, name) TEST_ON_EACH(TRANSPORTS, suite, name)
 /* For what only shared memory can do. */
+#define ZeroCopyTest(suite, name) TEST_ON_EACH(ZERO_COPY_TRANSPORTS, suite, name)
+/* For how the ring uses it. */
 #define SharedRingTest(suite, name) TEST_ON_EACH(SHARED_RING_TRANSPORTS, suite, name)
 #define TEST_ON_EACH(table, suite, name)                                                           \
     static void name(void);                                                                        \

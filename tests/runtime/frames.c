@@ -22,6 +22,11 @@ Camera *open_camera(const ridl_publisher_options *options)
     return provide_frames(open_node("camera"), options);
 }
 
+ridl_status try_provide(const ridl_publisher_options *options)
+{
+    return prm_camera_depth_provide(open_node("other"), options, &(Camera *){NULL});
+}
+
 Viewer *open_viewer(const ridl_subscriber_options *options)
 {
     return connect_frames(open_node("viewer"), NULL, options);

@@ -17,6 +17,9 @@ typedef sensor_msgs_Image Frame;
 Camera *open_camera(const ridl_publisher_options *options);
 Viewer *open_viewer(const ridl_subscriber_options *options);
 
+/* On a new node, "other". */
+ridl_status try_provide(const ridl_publisher_options *options);
+
 Camera *provide_frames(ridl_node *node, const ridl_publisher_options *options);
 Viewer *connect_frames(ridl_node *node, const char *provider,
                        const ridl_subscriber_options *options);

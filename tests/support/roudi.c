@@ -3,6 +3,7 @@
 #include "tests/support/checks.h"
 #include "tests/support/container.h"
 #include "tests/support/domain.h"
+#include "tests/support/shell.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -59,9 +60,11 @@ static void run_test(void *unused)
 static void run_in_container(void)
 {
     assert_equal(mount(NULL, "/dev/shm", NULL, MS_REMOUNT, "size=16g"), 0);
-    /* Its own folder, which the broker can remove. */
-    assert_equal(umount(test_domain_folder()), 0);
-    assert_equal(chmod(test_domain_folder(), S_IRWXU), 0);
+    /* If it is still empty, a folder of the container's own, which the test can remove. */
+    if (!*assert_shell(0, "ls -A '%s'", test_domain_folder())) {
+        assert_equal(umount(test_domain_folder()), 0);
+        assert_equal(chmod(test_domain_folder(), S_IRWXU), 0);
+    }
     if (plan.pools)
         roudi_start(plan.pools);
     assert_equal(child_wait(child_start(run_test, NULL)), 0);

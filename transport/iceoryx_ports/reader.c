@@ -17,7 +17,7 @@ struct taken {
 
 struct ports_reader {
     struct lane_reader lane;
-    struct port *port;
+    struct port *port; /* NULL once its writer is gone, if no chunk was held */
     struct ports_block *block;
     struct ports_offer offer;
     bool lossless;
@@ -57,7 +57,7 @@ static bool dequeue(struct ports_reader *reader, struct taken *taken)
 {
     const void *payload;
     /* A take past the limit would destroy the chunk. */
-    while (reader->chunks_held <= PORTS_MAX_HOLDS &&
+    while (reader->port && reader->chunks_held <= PORTS_MAX_HOLDS &&
            iox.sub_take_chunk(reader->port->subscriber, &payload) == ChunkReceiveResult_SUCCESS) {
         reader->chunks_held++;
         const struct ports_header *header = iox.chunk_header_to_user_header_const(
@@ -183,11 +183,9 @@ static ridl_status take(struct lane_reader *lane, uint32_t hold, unsigned spins,
 {
     struct ports_reader *reader = (struct ports_reader *)lane;
     while (!try_take(reader, &reader->holds[hold], sample)) {
-        do {
-            if (spins-- == 0)
-                return RIDL_TIMEOUT;
-            cpu_relax();
-        } while (!iox.sub_has_chunks(reader->port->subscriber));
+        if (spins-- == 0)
+            return RIDL_TIMEOUT;
+        cpu_relax();
     }
     return RIDL_OK;
 }
@@ -217,13 +215,14 @@ static uint64_t stop(struct lane_reader *lane)
         missed = reader->lost + (head > reader->cursor ? head - reader->cursor : 0);
     reader->block->is_stopped = reader->is_stopped = true;
     wake_writer(reader);
-    if (has_iceoryx) {
+    if (has_iceoryx && reader->port) {
         iox.sub_unsubscribe(reader->port->subscriber);
         iox.sub_release_queued_chunks(reader->port->subscriber);
         give_back(reader, &reader->ahead);
-        session_unlock();
     }
     pthread_mutex_unlock(&reader->lock);
+    if (has_iceoryx)
+        session_unlock();
     return missed;
 }
 
@@ -302,7 +301,15 @@ static void outlive(struct lane_reader *lane)
     while (reader->left && reader->left_count < PORTS_MAX_DEPTH &&
            dequeue(reader, &reader->left[reader->left_count]))
         move_to_heap(reader, &reader->left[reader->left_count++]);
+    /* RouDi takes up to 100 ms to unsubscribe a port, and frees what came meanwhile only with it.
+     */
+    struct port *spent = NULL;
+    if (reader->left && reader->chunks_held == 0) {
+        spent = reader->port;
+        reader->port = NULL;
+    }
     unlock(reader);
+    port_close(spent);
 }
 
 static void close_reader(struct lane_reader *lane)

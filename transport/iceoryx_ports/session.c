@@ -17,12 +17,15 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
+#define ICEORYX_LIBRARY "libiceoryx_posh.so.2"
+
 struct binding iox;
 uint32_t session_largest_payload;
 
 static struct session {
     pthread_mutex_t lock;
     bool is_inherited; /* an ancestor's registration lies in this process's copy of iceoryx */
+    bool is_shared;    /* the program uses iceoryx itself, and has its own log level */
     bool is_loaded, has_asked, is_registered, has_ended;
     atomic_bool has_left;
     int exit_status;
@@ -216,6 +219,9 @@ static ridl_status load_module(void)
 {
     char path[PATH_MAX + sizeof BINDING_MODULE];
     snprintf(path, sizeof path, "%s/" BINDING_MODULE, spawn_home());
+    void *programs_own =
+        session.is_inherited ? NULL : dlopen(ICEORYX_LIBRARY, RTLD_LAZY | RTLD_NOLOAD);
+    session.is_shared = programs_own != NULL;
     /* iceoryx registers once in its life, so a forked child needs a fresh copy of it. */
     void *module =
         session.is_inherited ? dlmopen(LM_ID_NEWLM, path, RTLD_NOW) : dlopen(path, RTLD_NOW);
@@ -232,7 +238,8 @@ static void *register_runtime(void *unused)
     iox.adopt_thread();
     if (!session.is_inherited)
         atexit(after_iceoryx_exits);
-    iox.set_loglevel(Iceoryx_LogLevel_Off);
+    if (!session.is_shared)
+        iox.set_loglevel(Iceoryx_LogLevel_Off);
     iox.runtime_init(session.files.name);
     iox.runtime_get_instance_name(session.name, sizeof session.name);
     if (!session.is_inherited)

@@ -32,6 +32,7 @@ struct ports_seat {
     bool lossless, observes;
     uint32_t woken_at;
     uint64_t room_until; /* below this sequence, a lossless reader is known to have room */
+    uint64_t pool_fits; /* the large samples that it can be left; 0: no shortage since it kept up */
     uint64_t trimmed_to; /* what it was last asked to */
     struct lane_peer peer;
     struct copies copies; /* closed once the reader has subscribed */
@@ -141,8 +142,13 @@ RARE static bool reclaim_chunks(struct ports_writer *writer)
     LL_FOREACH (writer->seats, seat)
         if (!seat->lossless && !seat->block->is_stopped)
             longest = MAX(longest, large_backlog(writer, seat));
-    LL_FOREACH (writer->seats, seat)
-        has_asked |= ask_to_trim(writer, seat, MAX(longest / 2, 1)) || is_trimming(seat);
+    LL_FOREACH (writer->seats, seat) {
+        has_asked |= is_trimming(seat);
+        if (ask_to_trim(writer, seat, MAX(longest / 2, 1))) {
+            seat->pool_fits = MAX(longest, 4) - 2; /* less the next loan, and one sent meanwhile */
+            has_asked = true;
+        }
+    }
     pthread_mutex_unlock(&writer->lock);
     return has_asked && await_seats(writer, is_trimming, TRIMMING_PATIENCE);
 }
@@ -208,6 +214,17 @@ RARE static void copy_unless_subscribed(struct ports_seat *seat,
                    is_shallow ? seat->large_depth : seat->depth);
 }
 
+/* Or an idle reader's queue would drain a pool that others share. */
+static void bound_backlog(struct ports_writer *writer, struct ports_seat *seat)
+{
+    uint64_t backlog = large_backlog(writer, seat);
+    if (backlog <= 1)
+        seat->pool_fits = 0;
+    uint64_t most = seat->pool_fits ? seat->pool_fits : 2 * (uint64_t)seat->large_depth;
+    if (most && backlog >= most)
+        ask_to_trim(writer, seat, most / 2);
+}
+
 static void deliver(struct ports_writer *writer, struct ports_payload *payload, size_t size,
                     bool is_large)
 {
@@ -229,10 +246,8 @@ static void deliver(struct ports_writer *writer, struct ports_payload *payload, 
         atomic_store_explicit(&seat->block->head, writer->head, memory_order_relaxed);
         atomic_store_explicit(&seat->block->large_sent, writer->large_sent, memory_order_relaxed);
         doorbell_answer(&seat->block->reader_sleeps, &seat->woken_at, seat->peer.doorbell);
-        /* Or its queue would drain a pool that others share. */
-        if (is_large && seat->large_depth &&
-            large_backlog(writer, seat) >= 2 * (uint64_t)seat->large_depth)
-            ask_to_trim(writer, seat, seat->large_depth);
+        if (is_large)
+            bound_backlog(writer, seat);
     }
 }
 

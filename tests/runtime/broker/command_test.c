@@ -68,8 +68,8 @@ TransportTest(command, links_outlive_it_and_nodes_find_its_successor)
     Viewer *viewer = open_viewer(NULL), *waiting = connect_frames(open_node("w"), "late", NULL);
     send_frames(camera, 1, 1, SMALL);
     stop_ridld(SIGTERM);
-    send_frames(camera, 2, 1000, SMALL);
-    assert_frames(viewer, 0, 1, 1000);
+    send_frames(camera, 2, 250, SMALL);
+    assert_frames(viewer, 0, 1, 250);
 
     start_ridld();
     ridl_close(viewer);

@@ -8,7 +8,7 @@ RUNTIME_SUITE(cancel);
     (assert_equal(ridl_state(server, call).cancel_asked, asked),                                   \
      assert_equal(ridl_state(server, call).abandoned, nobody_waits))
 
-Test(cancel, is_a_request_for_one_goal_and_the_provider_decides)
+TransportTest(cancel, is_a_request_for_one_goal_and_the_provider_decides)
 {
     open_pair(INTERRUPTIBLE, NULL);
     struct goal yielding = start_goal(1, RIDL_FOREVER), stubborn = start_goal(2, RIDL_FOREVER);
@@ -28,13 +28,14 @@ Test(cancel, is_a_request_for_one_goal_and_the_provider_decides)
     assert_status(ridl_cancel(client, RIDL_ANY_CALL), RIDL_INVALID, "not this client's");
 }
 
-Test(cancel, reaches_goals_that_are_yet_to_be_taken)
+TransportTest(cancel, reaches_goals_that_are_yet_to_be_taken)
 {
-    open_pair(INTERRUPTIBLE, CALLING(.max_calls = 256));
+    const uint32_t most = limit_of(256, 64);
+    open_pair(INTERRUPTIBLE, CALLING(.max_calls = most));
     for (int round = 0; round < 5; round++) {
-        for (uint32_t number = 1; number <= 256; number++)
+        for (uint32_t number = 1; number <= most; number++)
             assert_ok(ridl_cancel(client, send_call(number)));
-        for (uint32_t number = 1; number <= 256; number++) {
+        for (uint32_t number = 1; number <= most; number++) {
             ridl_call call = take_call(number);
             assert_state(call, true, false);
             assert_ok(ridl_reject(server, call, NULL));

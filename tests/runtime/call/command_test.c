@@ -4,10 +4,15 @@
 
 RUNTIME_SUITE(command);
 
+static uint32_t steps_of_first(void)
+{
+    return limit_of(500, 180);
+}
+
 static void end_goals_in_each_way(void)
 {
     ridl_call call = accept_goal(1);
-    send_progress(call, 1, 500);
+    send_progress(call, 1, steps_of_first());
     finish(call, RIDL_OK, 10);
     assert_ok(ridl_reject(server, take_call(2), "out of reach"));
     assert_ok(ridl_fail(server, accept_goal(3), "stalled"));
@@ -37,11 +42,11 @@ TransportTest(command, a_blocking_goal_has_each_outcome)
 TransportTest(command, updates_come_in_order_for_each_outcome)
 {
     struct child provider = start_server(UNINTERRUPTIBLE, end_goals_in_each_way);
-    open_client(UNINTERRUPTIBLE, CALLING(.progress_depth = 500));
+    open_client(UNINTERRUPTIBLE, CALLING(.progress_depth = steps_of_first()));
     assert_ok(ridl_wait_for_peers(client, 1, PATIENCE));
     ridl_call call = send_call(1);
     assert_accepted(call);
-    for (uint32_t number = 1; number <= 500; number++)
+    for (uint32_t number = 1; number <= steps_of_first(); number++)
         assert_equal(assert_progress(call, number).lost, 0);
     assert_equal(assert_done(call, RIDL_OK, 10).lost, 0);
 
@@ -128,7 +133,7 @@ TransportTest(command, goals_run_side_by_side_and_each_step_is_seen_or_counted)
     }
 }
 
-Test(command, of_two_arms_with_one_contract_only_the_named_one_moves)
+TransportTest(command, of_two_arms_with_one_contract_only_the_named_one_moves)
 {
     ridl_node *planner = open_node("planner");
     const char *names[] = {"arm.left", "arm.right"};

@@ -7,7 +7,7 @@
 
 RUNTIME_SUITE(crowd);
 
-Test(crowd, clients_are_served_in_turn_however_much_each_has_sent)
+TransportTest(crowd, clients_are_served_in_turn_however_much_each_has_sent)
 {
     static const uint32_t backlogs[] = {64, 2, 5};
     open_server(QUERY);

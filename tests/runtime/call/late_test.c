@@ -6,7 +6,7 @@
 
 RUNTIME_SUITE(late);
 
-Test(late, a_call_that_found_no_provider_is_never_delivered)
+TransportTest(late, a_call_that_found_no_provider_is_never_delivered)
 {
     open_client(UNINTERRUPTIBLE, NULL);
     ridl_call call;
@@ -21,7 +21,7 @@ Test(late, a_call_that_found_no_provider_is_never_delivered)
     start_goal(4, RIDL_FOREVER);
 }
 
-Test(late, a_cancel_meant_for_a_predecessor_stops_nothing)
+TransportTest(late, a_cancel_meant_for_a_predecessor_stops_nothing)
 {
     open_pair(INTERRUPTIBLE, NULL);
     struct goal old = start_goal(1, RIDL_FOREVER);
@@ -123,7 +123,7 @@ static void send_and_stop(void *unused)
     assert_accepted(call);
 }
 
-Test(late, a_first_goal_accepted_while_its_client_was_paused_has_not_timed_out)
+TransportTest(late, a_first_goal_accepted_while_its_client_was_paused_has_not_timed_out)
 {
     open_server(UNINTERRUPTIBLE);
     struct child clients[16];

@@ -23,36 +23,42 @@ Test(limits, options_past_their_limits_are_refused)
 
 TransportTest(limits, a_client_at_every_limit_at_once_loses_nothing)
 {
-    enum {
-        MOST = 256
-    };
-    open_pair(INTERRUPTIBLE, CALLING(.max_calls = MOST, .max_holds = MOST, .progress_depth = 500));
-    struct goal goals[MOST];
-    Frame *results[MOST];
-    ridl_update held[MOST];
-    for (uint32_t i = 0; i < MOST; i++) {
+    const uint32_t calls = limit_of(256, 64), depth = limit_of(500, 126);
+    const uint32_t loans = limit_of(calls, 7);
+    open_pair(INTERRUPTIBLE,
+              CALLING(.max_calls = calls, .max_holds = calls, .progress_depth = depth));
+    struct goal goals[256] = {0};
+    Frame *results[256] = {0};
+    ridl_update held[256];
+    for (uint32_t i = 0; i < calls; i++) {
         goals[i] = start_goal(i + 1, RIDL_FOREVER);
-        results[i] = result_of(goals[i].taken, i + 1, SMALL);
+        if (i < loans)
+            results[i] = result_of(goals[i].taken, i + 1, SMALL);
+        else
+            assert_status(ridl_loan_result(server, goals[i].taken, 0, &(void *){NULL}), RIDL_LIMIT,
+                          "all 7 loans");
     }
     assert_status(ridl_send_request(client, request_of(1, SMALL), PATIENCE, PATIENCE, NULL),
-                  RIDL_FULL, "all 256 calls");
-    for (uint32_t i = 0; i < MOST - 1; i++) {
+                  RIDL_FULL, is_on_ports() ? "all 64 calls" : "all 256 calls");
+    for (uint32_t i = 0; i < calls - 1; i++) {
         send_progress(goals[i].taken, i + 1, i + 1);
         assert_ok(ridl_next_update(client, goals[i].sent, PATIENCE, &held[i]));
     }
-    send_progress(goals[0].taken, 1, 500);
-    for (uint32_t i = 0; i < MOST; i++)
-        assert_ok(ridl_finish(server, goals[i].taken, RIDL_OK, results[i]));
-    for (uint32_t i = MOST; i-- > 1;)
+    send_progress(goals[0].taken, 1, depth);
+    for (uint32_t i = 0; i < calls; i++) {
+        Frame *result = i < loans ? results[i] : result_of(goals[i].taken, i + 1, SMALL);
+        assert_ok(ridl_finish(server, goals[i].taken, RIDL_OK, result));
+    }
+    for (uint32_t i = calls; i-- > 1;)
         assert_done(goals[i].sent, RIDL_OK, i + 1);
-    for (uint32_t number = 1; number <= 500; number++)
+    for (uint32_t number = 1; number <= depth; number++)
         assert_progress(goals[0].sent, number);
     assert_done(goals[0].sent, RIDL_OK, 1);
-    for (uint32_t i = 0; i < MOST - 1; i++)
+    for (uint32_t i = 0; i < calls - 1; i++)
         assert_equal(frame_number(held[i].message), i + 1);
 }
 
-Test(limits, a_call_that_timed_out_counts_until_the_server_has_dropped_it)
+TransportTest(limits, a_call_that_timed_out_counts_until_the_server_has_dropped_it)
 {
     open_pair(QUERY, CALLING(.max_calls = 1));
     assert_status(try_call(1, BRIEF), RIDL_TIMEOUT, "did not answer");
@@ -70,7 +76,7 @@ static ridl_call answered_call(uint32_t number)
     return call;
 }
 
-Test(limits, one_hold_too_many_is_an_error_that_loses_and_sends_nothing)
+TransportTest(limits, one_hold_too_many_is_an_error_that_loses_and_sends_nothing)
 {
     open_pair(QUERY, CALLING(.max_holds = 1));
     ridl_call first = answered_call(1), second = answered_call(2);
@@ -91,7 +97,7 @@ static void keep_response(const ridl_update *update, void *kept)
     *(const void **)kept = update->message;
 }
 
-Test(limits, a_release_wakes_a_loop_that_had_run_out_of_holds)
+TransportTest(limits, a_release_wakes_a_loop_that_had_run_out_of_holds)
 {
     open_server(QUERY);
     ridl_node *node = open_node("client");
@@ -113,7 +119,7 @@ Test(limits, a_release_wakes_a_loop_that_had_run_out_of_holds)
     assert_equal(frame_number(kept), 2);
 }
 
-Test(limits, loans_are_counted_and_end_with_their_call)
+TransportTest(limits, loans_are_counted_and_end_with_their_call)
 {
     open_pair(QUERY, CALLING(.max_loans = 1));
     Frame *only = request_of(1, SMALL);
@@ -164,7 +170,7 @@ Test(limits, a_server_with_no_memory_says_so_to_its_clients)
     assert_contains(assert_done(second, RIDL_FAILED, 0).reason, "cannot loan");
 }
 
-Test(limits, a_long_reason_is_cut_between_characters)
+TransportTest(limits, a_long_reason_is_cut_between_characters)
 {
     open_pair(QUERY, NULL);
     for (size_t lead = 0; lead < 3; lead++) {

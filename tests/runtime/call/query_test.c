@@ -40,7 +40,7 @@ TransportTest(query, the_error_of_a_server_that_then_exits_comes_with_its_messag
     assert_equal(*assert_done(send_call(2), RIDL_FAILED, 0).reason, 0);
 }
 
-Test(query, a_timeout_says_whether_there_was_a_provider)
+TransportTest(query, a_timeout_says_whether_there_was_a_provider)
 {
     open_client(QUERY, NULL);
     int64_t start = clock_now();
@@ -169,7 +169,7 @@ SharedRingTest(query, large_messages_go_both_ways_with_no_copy)
     assert_true(mapped_size("r--s") < 128 * MIB);
 }
 
-Test(query, an_incomplete_message_is_an_error_and_is_never_seen)
+TransportTest(query, an_incomplete_message_is_an_error_and_is_never_seen)
 {
     open_pair(QUERY, NULL);
     Frame *request = request_of(1, SMALL);

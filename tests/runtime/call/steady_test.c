@@ -37,7 +37,7 @@ static void warm_up(void)
     call_for_a_while();
 }
 
-SharedRingTest(steady, queries_and_commands_need_no_allocation_and_no_system_call)
+ZeroCopyTest(steady, queries_and_commands_need_no_allocation_and_no_system_call)
 {
     const ridl_contract *contracts[] = {QUERY, INTERRUPTIBLE};
     for (size_t i = 0; i < COUNT(contracts); i++) {

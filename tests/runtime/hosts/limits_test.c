@@ -106,7 +106,12 @@ TransportTest(limits, a_writer_that_is_short_of_address_space_is_told_and_goes_o
     Camera *camera = open_camera(NULL);
     Viewer *viewer = open_viewer(NULL);
     leave_address_space(24 * MIB);
-    assert_status(try_send(camera, 1, 32 * MIB), RIDL_SYSTEM, ADDRESS_SPACE);
+    if (is_on_ports()) { /* all its pools were mapped when it registered */
+        send_frames(camera, 1, 1, 32 * MIB);
+        assert_frames(viewer, 0, 1, 1);
+    } else {
+        assert_status(try_send(camera, 1, 32 * MIB), RIDL_SYSTEM, ADDRESS_SPACE);
+    }
     send_frames(camera, 1, 1, SMALL);
     assert_frames(viewer, 0, 1, 1);
 }
@@ -114,6 +119,13 @@ TransportTest(limits, a_writer_that_is_short_of_address_space_is_told_and_goes_o
 TransportTest(limits, a_reader_that_is_short_of_address_space_is_told)
 {
     struct child camera = start_camera("camera");
+    if (is_on_ports()) { /* it maps all the pools as it registers */
+        ridl_node *node = open_node("viewer");
+        leave_address_space(512 * MIB);
+        assert_true(prm_camera_depth_connect(node, NULL, NULL, &(Viewer *){NULL}) != RIDL_OK);
+        assert_contains(ridl_last_error(), "ulimit -v");
+        return;
+    }
     Viewer *viewer = open_viewer(NULL);
     assert_ok(ridl_wait_for_peers(viewer, 1, PATIENCE));
     leave_address_space(24 * MIB);

@@ -1,4 +1,5 @@
 #include "tests/runtime/fixture.h"
+#include "tests/support/roudi.h"
 #include "tests/support/shell.h"
 
 #include <stdio.h>
@@ -35,6 +36,12 @@ static void build_and_run(const char *more_flags)
     assert_equal(unlink("output"), 0);
 }
 
+static void run_on_the_users_roudi(void)
+{
+    assert_contains(assert_shell(0, "PATH=/usr/bin:/bin ./a.out </dev/null"),
+                    "ending in 42; lost 0 on iceoryx-ports");
+}
+
 Test(install, a_program_builds_and_runs_against_a_prefix_that_was_moved)
 {
     use_transport("iceoryx");
@@ -56,4 +63,5 @@ Test(install, a_program_builds_and_runs_against_a_prefix_that_was_moved)
     assert_shell(0, "rm -r '" PREFIX "/include/ridl/catalog' && "
                     "'" PREFIX "/" BINDIR "/ridlc' -o generated robonix/prm/camera/depth");
     build_and_run("-Igenerated");
+    run_on_ports(ROOMY_POOLS, run_on_the_users_roudi);
 }

@@ -64,7 +64,7 @@ TransportTest(links, a_provider_is_read_to_its_end_and_then_its_successor)
     assert_equal(ridl_info(viewer, frame).sequence, 1);
 }
 
-Test(links, the_samples_of_more_dead_providers_than_are_kept_count_as_lost)
+TransportTest(links, the_samples_of_more_dead_providers_than_are_kept_count_as_lost)
 {
     enum {
         PROVIDERS = 100
@@ -85,7 +85,7 @@ Test(links, the_samples_of_more_dead_providers_than_are_kept_count_as_lost)
     assert_frames(viewer, 0, number + 1, PROVIDERS);
 }
 
-Test(links, a_paused_provider_is_alive_and_admits_a_reader_when_it_goes_on)
+TransportTest(links, a_paused_provider_is_alive_and_admits_a_reader_when_it_goes_on)
 {
     struct child camera = start_camera("camera");
     Viewer *linked = open_viewer(NULL);

@@ -73,10 +73,21 @@ Test(process, any_number_of_nodes_share_one_thread_that_ends_with_the_last)
     assert_eventually(thread_count() == before);
 }
 
+/* iceoryx keeps its descriptors and mappings until the process exits. */
+static void register_for_life(void)
+{
+    if (is_on_ports()) {
+        ridl_node *node = open_node("first");
+        connect_frames(node, "nobody", NULL);
+        close_node(node);
+    }
+}
+
 TransportTest(process, closing_leaves_no_descriptor_mapping_process_or_file)
 {
-    size_t descriptors = open_fd_count(), mapped = mapped_size("r--s") + mapped_size("rw-s");
     setenv("RIDL_DOMAIN", "lab", 1);
+    register_for_life();
+    size_t descriptors = open_fd_count(), mapped = mapped_size("r--s") + mapped_size("rw-s");
     ridl_node *node = open_node("camera");
     Viewer *viewer = connect_frames(node, NULL, NULL);
     for (uint32_t round = 1; round <= 3; round++) {
@@ -114,6 +125,7 @@ TransportTest(process, a_provider_keeps_nothing_of_readers_that_have_gone)
 static void exhaust_descriptors_at_every_step(void *unused)
 {
     (void)unused;
+    register_for_life();
     size_t before = open_fd_count();
     ridl_status status = RIDL_SYSTEM;
     for (rlim_t spare = 0; status != RIDL_OK; spare++) {

@@ -4,7 +4,7 @@
 
 RUNTIME_SUITE(relinking);
 
-Test(relinking, latest_only_skips_past_providers)
+TransportTest(relinking, latest_only_skips_past_providers)
 {
     Viewer *viewer = open_viewer(SUBSCRIBING(.latest_only = true));
     ridl_node *node = open_node("camera");
@@ -22,7 +22,7 @@ Test(relinking, latest_only_skips_past_providers)
     assert_equal(ridl_info(viewer, frame).lost, 3);
 }
 
-Test(relinking, a_reader_that_found_no_room_is_linked_when_there_is_some)
+TransportTest(relinking, a_reader_that_found_no_room_is_linked_when_there_is_some)
 {
     Viewer *first = open_viewer(NULL), *second = open_viewer(NULL);
     Camera *camera = open_camera(PUBLISHING(.max_readers = 1));
@@ -40,7 +40,7 @@ static Camera *make_ambiguous(Viewer *viewer)
     return other;
 }
 
-Test(relinking, what_came_during_a_refusal_is_counted_and_history_is_not_repeated)
+TransportTest(relinking, what_came_during_a_refusal_is_counted_and_history_is_not_repeated)
 {
     Camera *camera = open_camera(PUBLISHING(.history = 2));
     Viewer *viewer = open_viewer(NULL);

@@ -17,7 +17,7 @@ static ridl_status try_open(const char *name, const ridl_node_options *options)
     return status;
 }
 
-Test(settings, domains_do_not_meet)
+TransportTest(settings, domains_do_not_meet)
 {
     const char *const domains[] = {"", "one", "two"};
     Viewer *viewers[COUNT(domains)];

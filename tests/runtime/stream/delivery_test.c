@@ -19,7 +19,7 @@ static void publish_and_then_alter(void *unused)
     pixels[VGA - 1] = (uint8_t)parent_hear();
 }
 
-SharedRingTest(delivery, the_reader_sees_the_very_memory_that_the_writer_filled)
+ZeroCopyTest(delivery, the_reader_sees_the_very_memory_that_the_writer_filled)
 {
     Viewer *viewer = open_viewer(NULL);
     struct child camera = child_start(publish_and_then_alter, NULL);
@@ -28,7 +28,7 @@ SharedRingTest(delivery, the_reader_sees_the_very_memory_that_the_writer_filled)
     struct mapped_byte mapped = mapping_of(pixels);
     assert_equal(mapped.inode, child_hear(camera));
     assert_equal(mapped.offset, child_hear(camera));
-    assert_same_text(mapped.permissions, "r--s");
+    assert_same_text(mapped.permissions, is_on_ports() ? "rw-s" : "r--s");
 
     assert_equal(pixels[VGA - 1], 1);
     child_tell(camera, 2);
@@ -38,7 +38,7 @@ SharedRingTest(delivery, the_reader_sees_the_very_memory_that_the_writer_filled)
     const char *transport = ridl_transport(viewer);
     assert_same_text(transport, getenv("RIDL_TRANSPORT"));
     /* RouDi names its segment after its group. */
-    assert_contains(mapped.path, strcmp(transport, "iceoryx") == 0 ? "/dev/shm/" : "/memfd:ridl");
+    assert_contains(mapped.path, strcmp(transport, "shm") == 0 ? "/memfd:ridl" : "/dev/shm/");
 }
 
 static struct flood {
@@ -145,7 +145,8 @@ TransportTest(delivery, readers_join_and_leave_a_running_stream)
 TransportTest(delivery, a_writer_killed_at_any_moment_leaves_only_whole_frames)
 {
     Viewer *viewer = open_viewer(NULL);
-    for (int round = 0; round < 10; round++) {
+    /* A kill inside iceoryx's publish leaves RouDi hung, and so no second writer can start. */
+    for (uint32_t round = 0; round < limit_of(10, 1); round++) {
         struct child camera = child_start(send_for_ever, NULL);
         uint64_t last = take_in_order(viewer, hold_frame(viewer), 0);
         child_kill(camera);

@@ -82,7 +82,8 @@ TransportTest(holds, a_reader_may_hold_8)
 
 TransportTest(holds, max_holds_raises_the_limit)
 {
-    check_hold_limit(SUBSCRIBING(.max_holds = 1024), 1024);
+    const uint32_t most = limit_of(1024, 256);
+    check_hold_limit(SUBSCRIBING(.max_holds = most), most);
 }
 
 static void hold_all(void *unused)
@@ -98,7 +99,9 @@ static void hold_all(void *unused)
 
 TransportTest(holds, the_holds_of_a_dead_reader_end)
 {
-    Camera *camera = open_camera(PUBLISHING(.max_size = 512 * KIB, .max_readers = 1, .depth = 8));
+    /* iceoryx's pools cannot be reserved. */
+    size_t reserved = is_on_ports() ? 0 : 512 * KIB;
+    Camera *camera = open_camera(PUBLISHING(.max_size = reserved, .max_readers = 1, .depth = 8));
     for (int round = 0; round < 6; round++) {
         struct child viewer = child_start(hold_all, NULL);
         child_hear(viewer);

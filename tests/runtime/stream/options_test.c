@@ -4,17 +4,18 @@
 
 RUNTIME_SUITE(options);
 
-TransportTest(options, the_default_depth_is_at_least_1024_poses)
+TransportTest(options, the_default_depth_is_1024_poses_or_all_that_a_queue_holds)
 {
+    const uint32_t depth = limit_of(1024, 256);
     hal_localization_pose_publisher *publisher;
     hal_localization_pose_subscriber *subscriber;
     assert_ok(hal_localization_pose_provide(open_node("source"), NULL, &publisher));
     assert_ok(hal_localization_pose_connect(open_node("sink"), NULL, NULL, &subscriber));
-    for (int i = 0; i < 4 * 1024; i++) {
+    for (uint32_t i = 0; i < 4 * depth; i++) {
         geometry_msgs_PoseStamped *loan;
         assert_ok(hal_localization_pose_loan(publisher, 0, &loan));
         assert_ok(hal_localization_pose_publish(publisher, loan));
-        for (int left = i % 1024 == 1023 ? 1024 : 0; left > 0; left--) {
+        for (uint32_t left = (i + 1) % depth ? 0 : depth; left > 0; left--) {
             const geometry_msgs_PoseStamped *pose;
             assert_ok(hal_localization_pose_take(subscriber, PATIENCE, &pose));
             assert_equal(ridl_info(subscriber, pose).lost, 0);
@@ -38,11 +39,12 @@ TransportTest(options, each_reader_has_its_own_depth_or_the_publishers)
     Camera *camera = open_camera(PUBLISHING(.depth = 20));
     Viewer *usual = open_viewer(NULL);
     Viewer *shallow = open_viewer(SUBSCRIBING(.depth = 3));
-    Viewer *deepest = open_viewer(SUBSCRIBING(.depth = 16000));
+    const uint32_t most = limit_of(16000, 256);
+    Viewer *deepest = open_viewer(SUBSCRIBING(.depth = most));
     send_frames(camera, 1, 20000, SMALL);
     assert_frames(usual, 19980, 19981, 20000);
     assert_frames(shallow, 19997, 19998, 20000);
-    assert_frames(deepest, 4000, 4001, 20000);
+    assert_frames(deepest, 20000 - most, 20001 - most, 20000);
     assert_status(try_take(usual, 0), RIDL_TIMEOUT, "no new sample");
 }
 
@@ -104,7 +106,10 @@ TransportTest(options, a_writer_may_have_8_loans)
 
 TransportTest(options, max_loans_raises_the_limit)
 {
-    check_loan_limit(PUBLISHING(.max_loans = 1024), 1024);
+    if (is_on_ports())
+        assert_status(try_provide(PUBLISHING(.max_loans = 9)), RIDL_LIMIT, "max_loans of 9");
+    else
+        check_loan_limit(PUBLISHING(.max_loans = 1024), 1024);
 }
 
 SharedRingTest(options, max_size_with_max_readers_reserves_for_the_worst_case)
@@ -128,7 +133,12 @@ SharedRingTest(options, max_size_with_max_readers_reserves_for_the_worst_case)
 
 TransportTest(options, a_reserved_publisher_refuses_readers_that_it_has_no_memory_for)
 {
-    open_camera(PUBLISHING(.max_size = KIB, .max_readers = 1, .depth = 4));
+    const ridl_publisher_options options = {.max_size = KIB, .max_readers = 1, .depth = 4};
+    if (is_on_ports()) {
+        assert_status(try_provide(&options), RIDL_INVALID, "cannot be reserved");
+        return;
+    }
+    open_camera(&options);
     ridl_node *node = open_node("viewer");
     Viewer *viewer;
     assert_status(prm_camera_depth_connect(node, NULL, SUBSCRIBING(.depth = 5), &viewer),

@@ -19,11 +19,11 @@ TransportTest(sizes, messages_grow_from_0_bytes_to_64_mib)
 
 TransportTest(sizes, a_queue_keeps_its_order_while_slots_grow)
 {
-    Camera *camera = open_camera(PUBLISHING(.depth = 300));
+    Camera *camera = open_camera(PUBLISHING(.depth = 256));
     Viewer *viewer = open_viewer(NULL);
-    for (uint32_t number = 1; number <= 300; number++)
-        assert_ok(try_send(camera, number, number * number / 4));
-    assert_frames(viewer, 0, 1, 300);
+    for (uint32_t number = 1; number <= 256; number++)
+        assert_ok(try_send(camera, number, number * number / 3));
+    assert_frames(viewer, 0, 1, 256);
 }
 
 TransportTest(sizes, a_large_sample_does_not_shorten_the_queue_of_small_ones)

@@ -81,7 +81,7 @@ static void check_free_of_cost(struct stream chosen)
 
 static const struct stream poses = {&hal_localization_pose_contract, 0, 1500, false};
 
-SharedRingTest(steady, poses_need_no_allocation_and_no_system_call)
+ZeroCopyTest(steady, poses_need_no_allocation_and_no_system_call)
 {
     check_free_of_cost(poses);
 }
