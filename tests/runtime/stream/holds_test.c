@@ -62,7 +62,7 @@ static void check_hold_limit(const ridl_subscriber_options *options, uint32_t li
 {
     Camera *camera = open_camera(NULL);
     Viewer *viewer = open_viewer(options);
-    const Frame *held[1024];
+    const Frame *held[1024] = {0};
     for (uint32_t i = 0; i < limit; i++) {
         send_frames(camera, i + 1, i + 1, SMALL);
         held[i] = hold_frame(viewer);

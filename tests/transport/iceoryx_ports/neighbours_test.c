@@ -29,6 +29,7 @@ static uint8_t *publish_ending_in(Camera *camera, uint32_t number, uint8_t last)
 {
     Frame *frame;
     assert_ok(prm_camera_depth_loan(camera, VGA, &frame));
+    assert_true(frame);
     assert_ok(ridl_set_string(frame, &frame->encoding, "32FC1"));
     frame->height = number;
     uint8_t *pixels = ridl_alloc(frame, &frame->data, VGA);
