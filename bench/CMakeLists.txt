@@ -10,11 +10,12 @@ add_library(ridl-bench-harness STATIC
   command.c options.c
   harness/machine.c harness/process.c harness/progress.c harness/row.c harness/run.c
   harness/stage.c harness/team.c harness/usage.c
-  report/statistics.c report/table.c report/targets.c report/units.c
+  report/charts.c report/compare.c report/html.c report/markup.c report/outputs.c
+  report/statistics.c report/svg.c report/table.c report/targets.c report/units.c
   scenarios/custom.c scenarios/paced.c scenarios/pingpong.c scenarios/pipeline.c
   scenarios/roundtrip.c scenarios/sensors.c scenarios/startup.c scenarios/throughput.c
   subjects/contract.c subjects/floor.c subjects/payload.c)
-target_link_libraries(ridl-bench-harness PUBLIC PkgConfig::jansson Threads::Threads ridl::ridl)
+target_link_libraries(ridl-bench-harness PUBLIC PkgConfig::jansson Threads::Threads ridl::ridl m)
 target_compile_definitions(ridl-bench-harness PUBLIC BENCH_BUILD="${build}")
 
 add_executable(ridl-bench main.c subjects/ridl.c subjects/ridl_calls.c subjects/ridl_dynamic.c)

@@ -6,12 +6,6 @@
 #include "bench/report/table.h"
 #include "bench/report/targets.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
 static const struct scenario *const scenarios[] = {
     &pose_pingpong, &depth_pingpong,  &pose_throughput,   &pose_1khz, &depth_30hz,
     &depth_fanout,  &query_roundtrip, &command_roundtrip, &pipeline,  &startup};
@@ -23,27 +17,6 @@ enum {
     MOST_QUICK_ROUNDS = 51,
     QUICK_SECONDS = 3
 };
-
-/* Before the run and not after it, and without touching an earlier report. */
-static void require_writable(const char *path)
-{
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL, 0600);
-    if (file >= 0)
-        unlink(path);
-    else if (errno == EEXIST)
-        file = open(path, O_WRONLY | O_CREAT | O_NONBLOCK, 0666);
-    if (file < 0 && errno != ENXIO) /* a pipe that has no reader yet */
-        die("cannot write %s: %s", path, strerror(errno));
-    close(file);
-}
-
-static void write_json(const json_t *report, const char *path)
-{
-    FILE *file = path ? fopen(path, "w") : stdout;
-    if (!file || json_dumpf(report, file, JSON_INDENT(1) | JSON_REAL_PRECISION(10)) != 0 ||
-        fputc('\n', file) == EOF || (path && fclose(file) != 0))
-        die("cannot write %s: %s", path ? path : "the report", strerror(errno));
-}
 
 static json_t *new_report(const struct run *run)
 {
@@ -75,11 +48,9 @@ static void add_scenario(const struct run *run, const struct scenario *scenario,
         table_print_scenario(report, scenario);
 }
 
-static void run_and_report(const struct options *options, struct run *run)
+static json_t *run_scenarios(const struct options *options, struct run *run)
 {
-    bool table = !options->json || strcmp(options->json, "-") != 0;
-    if (table && options->json)
-        require_writable(options->json);
+    bool table = !outputs_take_stdout(&options->outputs);
     const struct scenario *custom = options->custom ? custom_scenario(&options->workload) : NULL;
     run->folder = process_guard();
     json_t *report = new_report(run);
@@ -94,11 +65,7 @@ static void run_and_report(const struct options *options, struct run *run)
         die("none of these scenarios has that --wait");
     if (table)
         table_print_verdicts(report);
-    if (options->json)
-        write_json(report, table ? options->json : NULL);
-    json_decref(report);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        die("cannot write the report to standard output");
+    return report;
 }
 
 static void plan_rounds(const struct options *options, struct run *run)
@@ -113,6 +80,19 @@ static void plan_rounds(const struct options *options, struct run *run)
     run->seconds = options->quick ? QUICK_SECONDS : full ? -1 : options->seconds;
 }
 
+static json_t *measure(struct options *options, const struct subject *const subjects[])
+{
+    machine_claim(&options->machine);
+    const struct subject *chosen[MAX_NAMES];
+    struct run run = {.subjects = chosen, .machine = &options->machine, .waits = options->waits};
+    plan_rounds(options, &run);
+    /* No round's figures can be read without its floor. */
+    for (size_t i = 0; i < options->subjects.count; i++)
+        if (menu_has(&options->subjects, i) || subjects[i] == &floor_subject)
+            chosen[run.subject_count++] = subjects[i];
+    return run_scenarios(options, &run);
+}
+
 int bench_command(int argc, char **argv, const struct subject *const subjects[], size_t count)
 {
     struct options options = {.scenarios = {.noun = "scenario", .count = SCENARIO_COUNT},
@@ -123,14 +103,9 @@ int bench_command(int argc, char **argv, const struct subject *const subjects[],
         options.subjects.names[i] = subjects[i]->name;
     options_parse(argc, argv, &options);
 
-    machine_claim(&options.machine);
-    const struct subject *chosen[MAX_NAMES];
-    struct run run = {.subjects = chosen, .machine = &options.machine, .waits = options.waits};
-    plan_rounds(&options, &run);
-    /* No round's figures can be read without its floor. */
-    for (size_t i = 0; i < count; i++)
-        if (menu_has(&options.subjects, i) || subjects[i] == &floor_subject)
-            chosen[run.subject_count++] = subjects[i];
-    run_and_report(&options, &run);
-    return EXIT_SUCCESS;
+    outputs_prepare(&options.outputs);
+    json_t *report = options.from ? report_load(options.from) : measure(&options, subjects);
+    int status = outputs_finish(&options.outputs, report);
+    json_decref(report);
+    return status;
 }

@@ -29,7 +29,11 @@ enum {
     OPTION_CPUS,
     OPTION_LOAD,
     OPTION_FIFO,
-    OPTION_JSON
+    OPTION_JSON,
+    OPTION_HTML,
+    OPTION_CHARTS,
+    OPTION_COMPARE,
+    OPTION_FROM
 };
 
 static const struct argp_option option_table[] = {
@@ -55,6 +59,10 @@ static const struct argp_option option_table[] = {
     {NULL, 0, NULL, 0, "The report:", 5},
     {"json", OPTION_JSON, "FILE", 0, "Also write JSON to FILE; - prints it instead of the table",
      0},
+    {"html", OPTION_HTML, "FILE", 0, "Also write one page with charts to FILE", 0},
+    {"charts", OPTION_CHARTS, "FOLDER", 0, "Also write each chart as an SVG file", 0},
+    {"compare", OPTION_COMPARE, "OLD.json", 0, "Show the changes; exit with 1 on a regression", 0},
+    {"from", OPTION_FROM, "RUN.json", 0, "Take the figures from this file, and run nothing", 0},
     {0},
 };
 
@@ -172,9 +180,23 @@ static error_t parse_workload(int key, const char *argument, struct argp_state *
     return 0;
 }
 
+static error_t parse_report(int key, const char *path, struct options *options)
+{
+    struct outputs *outputs = &options->outputs;
+    const char **paths[] = {&outputs->json, &outputs->html, &outputs->charts, &outputs->compare,
+                            &options->from};
+    *paths[key - OPTION_JSON] = path;
+    return 0;
+}
+
 static void check_together(const struct options *options, const struct argp_state *state)
 {
     const struct workload *workload = &options->workload;
+    const struct outputs *outputs = &options->outputs;
+    if (options->from && !outputs->html && !outputs->charts && !outputs->compare)
+        argp_error(state, "--from needs --html, --charts or --compare");
+    if (options->from && options->shapes_run)
+        argp_error(state, "--from runs nothing, and takes only the options of the report");
     if (options->custom && options->scenarios.chosen)
         argp_error(state, "a scenario's work is fixed; leave --scenario out to run your own");
     if (options->quick + (options->seconds > 0) + (options->rounds > 0) > 1)
@@ -190,6 +212,7 @@ static void check_together(const struct options *options, const struct argp_stat
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
     struct options *options = state->input;
+    options->shapes_run |= key >= OPTION_QUICK && key < OPTION_JSON;
     switch (key) {
     case OPTION_SCENARIO:
         menu_choose(&options->scenarios, "", argument, state);
@@ -221,14 +244,12 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case OPTION_FIFO:
         options->machine.fifo = true;
         return 0;
-    case OPTION_JSON:
-        options->json = argument;
-        return 0;
     case ARGP_KEY_END:
         check_together(options, state);
         return 0;
     default:
-        return parse_workload(key, argument, state);
+        return key >= OPTION_JSON && key <= OPTION_FROM ? parse_report(key, argument, options)
+                                                        : parse_workload(key, argument, state);
     }
 }
 

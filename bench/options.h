@@ -3,6 +3,7 @@
 #define RIDL_BENCH_OPTIONS_H
 
 #include "bench/harness/machine.h"
+#include "bench/report/outputs.h"
 #include "bench/scenarios/custom.h"
 
 enum {
@@ -31,7 +32,9 @@ struct options {
     bool custom;     /* the workload runs, and no scenario */
     struct workload workload;
     struct machine machine; /* as wished for */
-    const char *json;
+    struct outputs outputs;
+    const char *from; /* a report to use instead of running */
+    bool shapes_run;  /* an option was given that `from` would ignore */
 };
 
 /* The caller has filled in the names of both menus. Exits after --help or a usage error. */

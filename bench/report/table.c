@@ -32,12 +32,6 @@ void table_print_setting(const json_t *report)
     fflush(stdout);
 }
 
-/* A dash if the figure is absent. */
-static struct cell cell_at(const json_t *object, const char *key, struct cell (*format)(double))
-{
-    return json_object_get(object, key) ? format(number_at(object, key)) : cell_of("-");
-}
-
 static void print_columns(const struct series *series, const json_t *result, bool with_usage)
 {
     printf("\n  %s\n  %-18s %-17s", series->caption, "subject", "variant");

@@ -1,5 +1,7 @@
 #include "bench/report/units.h"
 
+#include "bench/report/fields.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -35,4 +37,19 @@ struct cell time_cell(double ns)
 struct cell percent_cell(double percent)
 {
     return cell_of("%.*f%%", percent < 10 ? 2 : 0, percent);
+}
+
+struct cell rate_cell(double per_second)
+{
+    return scaled(per_second, 1000, (const char *const[]){"/s", "k/s", "M/s", "G/s"});
+}
+
+struct cell count_cell(double count)
+{
+    return cell_of("%.0f", count);
+}
+
+struct cell cell_at(const json_t *object, const char *key, struct cell (*format)(double))
+{
+    return json_object_get(object, key) ? format(number_at(object, key)) : cell_of("-");
 }

@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 enum {
-    CHUNK_HEADER_BYTES = 40,
     /* A loan, the publisher's last chunk and one being dropped. */
     SPARE_CHUNKS = 3
 };
@@ -78,17 +77,11 @@ static uint64_t receive_frame(struct reader *reader)
     return number;
 }
 
-/* Whole cache lines with the chunk's header, so that neighbours share none. */
-static size_t pool_size(const struct stream *stream)
-{
-    return (CHUNK_HEADER_BYTES + plain_size(stream) + 63) / 64 * 64 - CHUNK_HEADER_BYTES;
-}
-
 static void prepare(const struct subject *subject, const struct stream *streams, size_t count,
                     const char *folder)
 {
     (void)subject;
-    roudi_start(streams, count, pool_size, SPARE_CHUNKS, folder);
+    roudi_start(streams, count, plain_size, SPARE_CHUNKS, folder);
 }
 
 static void join_runtime(void)

@@ -1,6 +1,6 @@
 # Adds the other transports to ridl-bench. One that is not found is skipped when the program runs.
 target_sources(ridl-bench PRIVATE subjects/cyclonedds.c subjects/iceoryx.c subjects/iceoryx2.c
-               subjects/roudi.c subjects/sandbox.c subjects/zeromq.c)
+               subjects/ridl_ports.c subjects/roudi.c subjects/sandbox.c subjects/zeromq.c)
 
 file(STRINGS ${ICEORYX_BINDING_C_INCLUDE_DIR}/iceoryx_versions.hpp line REGEX LATEST_RELEASE_VERSION)
 string(REGEX MATCH "[0-9.]+" version "${line}")

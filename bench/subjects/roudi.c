@@ -12,8 +12,18 @@
 
 #define CONFIGURATION_FILE "/tmp/pools.toml"
 
-static bool write_pools(const struct stream *streams, size_t count, roudi_pool_size *pool_size,
-                        uint32_t spare_chunks)
+enum {
+    CHUNK_HEADER_BYTES = 40
+};
+
+/* Whole cache lines with the chunk's header, so that neighbours share none. */
+static size_t pool_size(size_t message_size)
+{
+    return (CHUNK_HEADER_BYTES + message_size + 63) / 64 * 64 - CHUNK_HEADER_BYTES;
+}
+
+static bool write_pools(const struct stream *streams, size_t count,
+                        roudi_message_size *message_size, uint32_t spare_chunks)
 {
     FILE *file = fopen(CONFIGURATION_FILE, "we");
     if (!file)
@@ -21,9 +31,9 @@ static bool write_pools(const struct stream *streams, size_t count, roudi_pool_s
     fputs("[general]\nversion = 1\n[[segment]]\n", file);
     uint32_t chunks = 0;
     for (size_t i = 0; i < count; i++) {
-        size_t size = pool_size(&streams[i]);
+        size_t size = pool_size(message_size(&streams[i]));
         chunks += streams[i].depth + streams[i].readers + spare_chunks;
-        if (i + 1 == count || pool_size(&streams[i + 1]) != size) {
+        if (i + 1 == count || pool_size(message_size(&streams[i + 1])) != size) {
             fprintf(file, "[[segment.mempool]]\nsize = %zu\ncount = %u\n", size, chunks);
             chunks = 0;
         }
@@ -31,12 +41,12 @@ static bool write_pools(const struct stream *streams, size_t count, roudi_pool_s
     return fclose(file) == 0;
 }
 
-void roudi_start(const struct stream *streams, size_t count, roudi_pool_size *pool_size,
+void roudi_start(const struct stream *streams, size_t count, roudi_message_size *message_size,
                  uint32_t spare_chunks, const char *folder)
 {
     sandbox_files(folder);
     int output[2];
-    if (!write_pools(streams, count, pool_size, spare_chunks) || pipe2(output, O_CLOEXEC) != 0)
+    if (!write_pools(streams, count, message_size, spare_chunks) || pipe2(output, O_CLOEXEC) != 0)
         subject_fail("cannot start RouDi: %s", strerror(errno));
 
     if (process_fork("iox-roudi", SIGKILL) == 0) {

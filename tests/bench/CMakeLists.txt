@@ -4,7 +4,9 @@ set_target_properties(faulty-bench PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 ridl_add_suite(bench-report SOURCES report_test.c LIBRARIES ridl-bench-harness)
-ridl_add_suite(bench-command SOURCES command_test.c program.c truth_test.c
+ridl_add_suite(bench-outputs SOURCES outputs_test.c program.c LIBRARIES ridl-bench-harness
+               DEPENDS ridl-bench)
+ridl_add_suite(bench-command SOURCES command_test.c peers_test.c program.c truth_test.c
                LIBRARIES ridl-bench-harness test_support ridl::ridl
                DEPENDS ridl-bench faulty-bench)
 # Spinning runs starve each other, and take far longer side by side than one after another.
