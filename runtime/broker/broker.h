@@ -77,7 +77,7 @@ struct watch {
     uint64_t id;
     struct client *client;
     char prefix[CONTRACT_ID_SIZE];
-    bool is_behind;
+    bool is_behind, greets;
     struct watch *prev, *next;
 };
 
@@ -113,6 +113,7 @@ void registry_decline(const struct entry *provider, const struct broker_message 
 void registry_remove(struct entry *entry);
 /* Gives each of the topic's consumers the verdict that is now due. */
 void registry_settle(struct topic *topic);
+void registry_greet(struct broker *broker, const struct broker_message *greeting);
 void registry_describe(struct client *client, const struct broker_message *question);
 /* A message to the endpoint `to` that is about `entry`. */
 struct broker_message entry_message(const struct entry *entry, enum verb verb, uint64_t to);
@@ -121,7 +122,8 @@ struct broker_message entry_message(const struct entry *entry, enum verb verb, u
 ridl_status watches_add(struct client *client, const struct broker_message *message);
 /* With `id` 0, all of the client's. */
 void watches_remove(struct client *client, uint64_t id);
-void watches_tell(const struct entry *provider, enum verb verb);
+/* Gives how many of those told will greet the provider. */
+unsigned watches_tell(const struct entry *provider, enum verb verb);
 void watches_catch_up(struct client *client);
 
 /* clock.c */

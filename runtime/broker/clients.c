@@ -117,6 +117,9 @@ static ridl_status handle(struct client *client, const struct broker_message *me
         if ((status = watches_add(client, message)) != RIDL_OK)
             client_refuse(client, message->endpoint, status);
         return RIDL_OK;
+    case VERB_GREET:
+        registry_greet(client->broker, message);
+        return RIDL_OK;
     case VERB_DESCRIBE:
         registry_describe(client, message);
         return RIDL_OK;

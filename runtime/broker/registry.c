@@ -216,9 +216,29 @@ void registry_open(struct entry *provider)
     if (unnamed)
         registry_catch_up(provider->client->broker, provider->terms.contract, "");
     provider->is_open = true;
-    watches_tell(provider, VERB_PRESENT);
+    struct broker_message opened = {.verb = VERB_OPENED,
+                                    .endpoint = provider->id,
+                                    .peer = watches_tell(provider, VERB_PRESENT)};
     settle_consumers_of(provider);
-    client_tell(provider->client, VERB_OPENED, provider->id);
+    connection_send(&provider->client->connection, &opened, NULL);
+}
+
+/* The first that the message's contract and node name, or NULL. */
+static const struct entry *find_provider(struct broker *broker,
+                                         const struct broker_message *message)
+{
+    const struct topic *topic = find_topic(broker, message->terms.contract);
+    const struct entry *provider = topic ? topic->providers : NULL;
+    while (provider && !is_of_node(provider, message->node))
+        provider = provider->next;
+    return provider;
+}
+
+void registry_greet(struct broker *broker, const struct broker_message *greeting)
+{
+    const struct entry *provider = find_provider(broker, greeting);
+    if (provider && !client_is_congested(provider->client))
+        client_tell(provider->client, VERB_GREETED, provider->id);
 }
 
 void registry_retry(struct entry *consumer, uint64_t provider)
@@ -243,10 +263,7 @@ void registry_decline(const struct entry *provider, const struct broker_message 
 void registry_describe(struct client *client, const struct broker_message *question)
 {
     registry_catch_up(client->broker, question->terms.contract, question->node);
-    const struct topic *topic = find_topic(client->broker, question->terms.contract);
-    const struct entry *provider = topic ? topic->providers : NULL;
-    while (provider && !is_of_node(provider, question->node))
-        provider = provider->next;
+    const struct entry *provider = find_provider(client->broker, question);
     if (!provider) {
         client_tell(client, VERB_DESCRIPTION, question->endpoint);
         return;

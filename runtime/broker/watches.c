@@ -40,6 +40,7 @@ ridl_status watches_add(struct client *client, const struct broker_message *mess
         return fail(RIDL_SYSTEM, "the broker is out of memory");
     watch->id = message->endpoint;
     watch->client = client;
+    watch->greets = message->peer != 0;
     memcpy(watch->prefix, message->text, strlen(message->text));
     registry_catch_up(client->broker, "", "");
     list(watch);
@@ -58,13 +59,17 @@ void watches_remove(struct client *client, uint64_t id)
     }
 }
 
-void watches_tell(const struct entry *provider, enum verb verb)
+unsigned watches_tell(const struct entry *provider, enum verb verb)
 {
+    unsigned greeters = 0;
     for (struct watch *watch = provider->client->broker->watches; watch; watch = watch->next) {
         watch->is_behind |= client_is_congested(watch->client);
-        if (!watch->is_behind)
-            tell(watch, provider, verb);
+        if (watch->is_behind)
+            continue;
+        tell(watch, provider, verb);
+        greeters += watch->greets && covers(watch, provider->terms.contract);
     }
+    return greeters;
 }
 
 void watches_catch_up(struct client *client)

@@ -24,7 +24,7 @@ struct ridl_watcher {
     struct endpoint endpoint;
     char prefix[CONTRACT_ID_SIZE];
     struct sighting *sightings; /* oldest first, so a provider goes before its successor comes */
-    bool broker_is_new;
+    bool greets, broker_is_new;
     int64_t listings_are_whole; /* from this time on */
     struct handler handler;
 };
@@ -67,6 +67,7 @@ static void set_present(ridl_watcher *watcher, const struct broker_message *mess
     *sighting = (struct sighting){.provider = {.kind = terms->kind,
                                                .major_version = terms->major_version,
                                                .minor_version = terms->minor_version,
+                                               .history = terms->history,
                                                .present = true},
                                   .id = message->peer,
                                   .is_confirmed = true};
@@ -128,15 +129,23 @@ static ridl_status announce(struct endpoint *endpoint)
 {
     ridl_watcher *watcher = (ridl_watcher *)endpoint;
     watcher->broker_is_new = watcher->sightings;
-    struct broker_message message = {.verb = VERB_WATCH, .endpoint = endpoint->id};
+    struct broker_message message = {
+        .verb = VERB_WATCH, .endpoint = endpoint->id, .peer = watcher->greets};
     memcpy(message.text, watcher->prefix, CONTRACT_ID_SIZE);
     return session_send(endpoint->node, &message, NULL);
 }
 
+struct interest {
+    const char *prefix;
+    bool greets;
+};
+
 static ridl_status configure(struct endpoint *endpoint, const void *given)
 {
     ridl_watcher *watcher = (ridl_watcher *)endpoint;
-    const char *prefix = given ? given : "";
+    const struct interest *interest = given;
+    const char *prefix = interest->prefix ? interest->prefix : "";
+    watcher->greets = interest->greets;
     size_t length = strlen(prefix);
     length -= length > 0 && prefix[length - 1] == '*';
     length -= length > 0 && prefix[length - 1] == '/';
@@ -161,10 +170,35 @@ static const struct endpoint_ops ops = {.name = "watcher",
                                         .announce = announce,
                                         .hear = hear};
 
+static ridl_status watch(ridl_node *node, struct interest interest, ridl_watcher **watcher)
+{
+    struct endpoint_request request = {node, .wait = RIDL_WAIT_SLEEP, .options = &interest};
+    return endpoint_make(&ops, &request, watcher);
+}
+
 ridl_status ridl_watch_providers(ridl_node *node, const char *prefix, ridl_watcher **watcher)
 {
-    struct endpoint_request request = {node, .wait = RIDL_WAIT_SLEEP, .options = prefix};
-    return endpoint_make(&ops, &request, watcher);
+    return watch(node, (struct interest){prefix, false}, watcher);
+}
+
+ridl_status ridl_watch_providers_first(ridl_node *node, const char *prefix, ridl_watcher **watcher)
+{
+    return watch(node, (struct interest){prefix, true}, watcher);
+}
+
+ridl_status ridl_greet_provider(ridl_watcher *watcher, const ridl_provider *provider)
+{
+    if (!endpoint_is_usable((void *)watcher, &ops))
+        return endpoint_fail_unusable((void *)watcher, &ops);
+    if (!provider)
+        return fail(RIDL_INVALID, "the provider to greet is NULL");
+    struct broker_message message = {.verb = VERB_GREET, .endpoint = watcher->endpoint.id};
+    memcpy(message.terms.contract, provider->contract, sizeof provider->contract - 1);
+    memcpy(message.node, provider->node, sizeof provider->node - 1);
+    control_lock();
+    ridl_status status = session_send(watcher->endpoint.node, &message, NULL);
+    control_unlock();
+    return status;
 }
 
 struct seeking {

@@ -44,6 +44,7 @@ struct endpoint {
     struct lane_demand demands[RIDL_ROLE_COUNT]; /* with no max_holds for a lane it does not read */
     unsigned awaits; /* a bit for each role whose lane must be open for a link to count */
     bool provides;
+    uint32_t history;            /* a publisher's */
     bool makes_lossless;         /* its readers, but for observers */
     char wanted[NODE_NAME_SIZE]; /* a consumer's provider; "": the only one */
     uint64_t id;
@@ -72,7 +73,8 @@ struct endpoint {
         STAGE_OPENING,
         STAGE_OPEN
     } stage;
-    struct link *links; /* oldest first */
+    uint64_t greetings_due; /* a provider's, from watchers that want its first sample */
+    struct link *links;     /* oldest first */
     struct refusal refusal;
     char channel[CHANNEL_NAME_SIZE];
     const char *last_source;

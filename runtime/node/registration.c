@@ -12,6 +12,7 @@
 
 #define RETRY_PAUSE RIDL_MS(100)
 #define PROVIDER_PATIENCE RIDL_MS(1000)
+#define GREETING_PATIENCE RIDL_MS(1000)
 
 void endpoint_changed(struct endpoint *endpoint)
 {
@@ -35,6 +36,7 @@ ridl_status endpoint_announce(struct endpoint *endpoint)
                                      .endpoint = endpoint->id};
     memcpy(message.terms.demands, endpoint->demands, sizeof endpoint->demands);
     snprintf(message.terms.transport, TRANSPORT_NAME_SIZE, "%s", endpoint->transport->name);
+    message.terms.history = endpoint->history;
     message.terms.is_lossless = endpoint->makes_lossless;
     terms_describe(&message.terms, endpoint->contract);
     struct packet_fds fds = {1, {endpoint->waiter.doorbell}};
@@ -91,6 +93,9 @@ static void hear_as_provider(struct endpoint *endpoint, const struct broker_mess
         }
     } else if (message->verb == VERB_OPENED && endpoint->stage == STAGE_OPENING) {
         endpoint->stage = STAGE_OPEN;
+        endpoint->greetings_due = message->peer;
+    } else if (message->verb == VERB_GREETED) {
+        endpoint->greetings_due -= endpoint->greetings_due > 0;
     } else if (message->verb == VERB_REFUSED) {
         /* If it is open, another took its name between two brokers. It waits its turn. */
         refusal_set(&endpoint->refusal, message->status, message->text);
@@ -214,7 +219,12 @@ static ridl_status open_provider(struct endpoint *endpoint)
         endpoint->stage = STAGE_OPENING;
         status = tell(endpoint, VERB_OPEN);
     }
-    return status == RIDL_OK ? await_stage(endpoint, STAGE_OPEN) : status;
+    if (status == RIDL_OK)
+        status = await_stage(endpoint, STAGE_OPEN);
+    int64_t deadline = deadline_after(GREETING_PATIENCE);
+    while (status == RIDL_OK && endpoint->greetings_due && control_wait(deadline))
+        continue;
+    return status;
 }
 
 /* A paused broker or provider is no failure: the link is made when it goes on. */

@@ -26,21 +26,23 @@ enum verb {
     VERB_RETRY,     /* endpoint, peer: that link hung up, so make another if the peer lives */
     VERB_WITHDRAW,  /* endpoint */
     VERB_DIAL,      /* text: a program; a socket to hand to it */
-    VERB_WATCH,     /* endpoint; text: a prefix of contract ids */
+    VERB_WATCH,     /* endpoint; text: a prefix of contract ids; peer: 1 if it greets providers */
+    VERB_GREET,     /* terms.contract, node: a watcher is ready for that provider's samples */
     VERB_DESCRIBE,  /* endpoint, terms.contract, node wanted or "" */
     VERB_DECLINE,   /* endpoint, peer, text: a provider could not take that link */
     VERB_DRIVE_CLOCK, /* endpoint; VERB_OPENED grants it */
     /* From the broker. */
-    VERB_WELCOME,     /* the clock's page */
-    VERB_REGISTERED,  /* endpoint, channel */
-    VERB_OPENED,      /* endpoint: follows the introductions of all who were waiting */
-    VERB_WAITING,     /* endpoint: a consumer has no provider */
-    VERB_INTRODUCE,   /* endpoint, channel, the peer with its node and terms; link, its doorbell */
-    VERB_REFUSED,     /* endpoint or 0 for the node, status, text */
-    VERB_LISTING,     /* endpoint: every provider follows, and then VERB_LISTED */
-    VERB_LISTED,      /* endpoint */
-    VERB_PRESENT,     /* endpoint, channel, the peer with its node and terms */
-    VERB_ABSENT,      /* endpoint, peer */
+    VERB_WELCOME,    /* the clock's page */
+    VERB_REGISTERED, /* endpoint, channel */
+    VERB_OPENED,    /* endpoint: follows the introductions; peer: the watchers that will greet it */
+    VERB_GREETED,   /* endpoint */
+    VERB_WAITING,   /* endpoint: a consumer has no provider */
+    VERB_INTRODUCE, /* endpoint, channel, the peer with its node and terms; link, its doorbell */
+    VERB_REFUSED,   /* endpoint or 0 for the node, status, text */
+    VERB_LISTING,   /* endpoint: every provider follows, and then VERB_LISTED */
+    VERB_LISTED,    /* endpoint */
+    VERB_PRESENT,   /* endpoint, channel, the peer with its node and terms */
+    VERB_ABSENT,    /* endpoint, peer */
     VERB_DESCRIPTION, /* endpoint; a provider's description, or no descriptor if there is none */
     VERB_DIAL_FAILED, /* text: what the system refused the broker */
 };
@@ -56,6 +58,7 @@ struct terms {
         char hash[TYPE_HASH_SIZE];
     } types[RIDL_ROLE_COUNT];
     struct lane_demand demands[RIDL_ROLE_COUNT]; /* on the lanes that it reads */
+    uint32_t history;
     uint32_t is_lossless; /* a writer's: so are all its readers but observers */
 };
 

@@ -89,6 +89,7 @@ static ridl_status configure(struct endpoint *endpoint, const void *given)
         return RIDL_INVALID;
     if (endpoint->provides && !options.timeout)
         options.timeout = DEFAULT_TIMEOUT;
+    endpoint->history = options.history;
     endpoint->makes_lossless = options.lossless;
     publisher->is_fixed = options.max_size && options.max_readers;
     options.max_loans = or_default(options.max_loans, OUTLET_DEFAULT_LOANS);

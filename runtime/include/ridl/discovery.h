@@ -21,7 +21,8 @@ typedef struct ridl_provider {
     char channel[RIDL_CHANNEL_NAME_SIZE];
     ridl_kind kind;
     uint32_t major_version, minor_version;
-    bool present; /* false: a watcher's news that it has gone */
+    uint32_t history; /* the newest samples that a late reader of an output stream gets */
+    bool present;     /* false: a watcher's news that it has gone */
 } ridl_provider;
 
 /* Sorted by contract, then node. The caller frees `*providers` with free. Blocks for the broker's
@@ -36,6 +37,13 @@ typedef struct ridl_watcher ridl_watcher;
  * ridl_close ends it early. It is used by one thread at a time. */
 RIDL_API ridl_status ridl_watch_providers(ridl_node *node, const char *prefix,
                                           ridl_watcher **watcher);
+
+/* The same, for a recorder, which must not miss a new provider's first sample. The provider stays
+ * in its `provide` until this watcher has greeted it, 1 s at most. So connect to each that is
+ * reported present, or decide not to, and then greet it. Greeting never blocks. */
+RIDL_API ridl_status ridl_watch_providers_first(ridl_node *node, const char *prefix,
+                                                ridl_watcher **watcher);
+RIDL_API ridl_status ridl_greet_provider(ridl_watcher *watcher, const ridl_provider *provider);
 
 /* Blocks for up to `timeout`. */
 RIDL_API ridl_status ridl_next_provider(ridl_watcher *watcher, int64_t timeout,
