@@ -34,6 +34,15 @@ typedef struct bag_channel {
     uint64_t lost; /* samples that the recorder missed */
 } bag_channel;
 
+typedef enum bag_compression {
+    BAG_PLAIN,
+    BAG_ZSTD,
+    BAG_LZ4
+} bag_compression;
+
+/* By ridl_kind, ridl_role and bag_compression. NULL ends each. */
+extern const char *const bag_kind_names[], *const bag_role_names[], *const bag_compression_names[];
+
 typedef struct bag_message {
     uint32_t channel;     /* an index */
     uint32_t sequence;    /* the low bits of the publisher's; 0 if the bag has none */

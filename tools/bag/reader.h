@@ -25,7 +25,11 @@ typedef struct bag_summary {
 
 /* Reads the indexes, and all of a file that has none. A bag that was cut short opens, with its
  * `damage` set. The reader starts at the first message, with every channel selected. */
-ridl_status bag_open(const char *path, bag_reader **reader);
+ridl_status bag_open(const char *path, bag_reader **opened);
+
+/* The same, and it calls `show` often while it must read a whole file. */
+typedef void bag_show(const char *file, uint64_t offset, uint64_t size);
+ridl_status bag_open_showing(const char *path, bag_show *show, bag_reader **opened);
 
 /* NULL is ignored. */
 void bag_close(bag_reader *reader);
@@ -47,10 +51,10 @@ void bag_select(bag_reader *reader, size_t channel, bool selected);
 
 /* The type that the channel's messages decode as: by the bag's definition, or if it has none, from
  * RIDL_PATH and the catalog. */
-ridl_status bag_type(bag_reader *reader, size_t channel, const ridl_type **type);
+ridl_status bag_type(bag_reader *reader, size_t index, const ridl_type **type);
 
 /* The contract of a channel that we recorded, from the bag alone. */
-ridl_status bag_contract(bag_reader *reader, size_t channel, const ridl_contract **contract);
+ridl_status bag_contract(bag_reader *reader, size_t index, const ridl_contract **contract);
 
 /* How many of the message's bytes decode as its role's type in the contract: all, except that a
  * request, progress or a result is followed by its call's number. */

@@ -4,8 +4,9 @@ pkg_check_modules(libpng REQUIRED IMPORTED_TARGET libpng)
 add_executable(ridl_command
                address.c arguments.c complete.c console.c input.c main.c printer.c
                call.c describe.c echo.c follow.c hz.c picture.c pub.c request.c send.c
+               bag.c bag_cat.c bag_info.c bag_recover.c record.c
                )
 set_target_properties(ridl_command PROPERTIES OUTPUT_NAME ridl)
-target_link_libraries(ridl_command PRIVATE ridl_text PkgConfig::libpng Threads::Threads m)
+target_link_libraries(ridl_command PRIVATE ridl_bag ridl_text PkgConfig::libpng Threads::Threads m)
 install(TARGETS ridl_command)
 install(FILES ridl.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ridl)

@@ -16,6 +16,10 @@
     X(pub) \
     X(call) \
     X(send) \
+    X(record) \
+    X(bag_info) \
+    X(bag_cat) \
+    X(bag_recover) \
     /* the end */
 /* clang-format on */
 
