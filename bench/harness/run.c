@@ -122,6 +122,14 @@ static void play_cold(const struct match *match, struct row *row)
     stop_load(&load);
 }
 
+/* What a round takes by the schedule alone. */
+static int64_t scheduled_ns(const struct match *match)
+{
+    const struct scenario *scenario = match->scenario;
+    return (int64_t)match->row_count * (scenario->warm_up + scenario->count) *
+           scenario->shapes[0].traffic.period_ns;
+}
+
 /* Each round is shuffled, so that no subject always follows the same other. */
 static void play_rounds(const struct match *match,
                         void (*play)(const struct match *match, struct row *row))
@@ -132,7 +140,7 @@ static void play_rounds(const struct match *match,
     double seconds = run->seconds < 0 ? match->scenario->seconds : run->seconds;
     int64_t start = now_ns(), end = start + (int64_t)(seconds * 1e9);
     for (unsigned done = 0; match->scenario->paced || done < run->most_rounds; done++) {
-        int64_t now = now_ns(), round_ns = done ? (now - start) / done : 0;
+        int64_t now = now_ns(), round_ns = done ? (now - start) / done : scheduled_ns(match);
         int64_t owed_ns = round_ns * ((int64_t)run->fewest_rounds - done);
         if (done >= run->fewest_rounds && now + round_ns > end)
             break;

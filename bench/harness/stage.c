@@ -1,6 +1,7 @@
 #include "bench/harness/stage.h"
 
 #include "bench/harness/process.h"
+#include "bench/report/units.h"
 #include "bench/subjects/payload.h"
 
 #include <signal.h>
@@ -14,7 +15,9 @@ enum {
     /* A paced rehearsal sends this much faster, for this long: often enough to use every buffer. */
     HASTE = 32,
     SLOWEST_HASTE_NS = 1000000,
-    REHEARSAL_NS = 40000000
+    REHEARSAL_NS = 40000000,
+    REHEARSAL_BYTES = 64 << 20,
+    SPARE_BUFFERS = 8 /* a guess at what a transport keeps beside its queues */
 };
 
 /* Of this host or worker. */
@@ -171,12 +174,14 @@ static void open_ends(const struct player *player, struct track *track, struct e
     for_each_shape(ends, await_readers);
 }
 
-static void hurry(struct turn *turn)
+static void hurry(struct turn *turn, size_t bytes)
 {
     turn->period_ns = turn->period_ns / HASTE + 1;
     if (turn->period_ns > SLOWEST_HASTE_NS)
         turn->period_ns = SLOWEST_HASTE_NS;
     int64_t count = REHEARSAL_NS / turn->period_ns;
+    if ((size_t)count * bytes > REHEARSAL_BYTES)
+        count = 1 + (int64_t)(REHEARSAL_BYTES / bytes);
     turn->count = count < MAX_SAMPLES ? (unsigned)count : MAX_SAMPLES;
     turn->jitter_ns = 0;
 }
@@ -196,7 +201,7 @@ static struct turn plan_turn(const struct role *role, struct track *track)
     };
     turn.jitter_ns = turn.period_ns * shape->jitter_percent / 100;
     if (stage->rehearsal && turn.period_ns)
-        hurry(&turn);
+        hurry(&turn, stage_stream(scenario, shape, role).bytes);
     track->count = scenario->paced ? turn.count : 0;
     memset(track->marks, 0, track->count * sizeof *track->marks);
     return turn;
@@ -277,6 +282,21 @@ static void require_able(const struct subject *subject, const struct stream *str
         subject_skip("its adapter has no commands");
 }
 
+/* Running out would end more than this run. */
+static void require_memory(void)
+{
+    double needed = 0;
+    for (const struct stream *stream = streams; stream < streams + stream_count; stream++)
+        needed += (double)stream->bytes * (SPARE_BUFFERS + stream->depth * (1 + stream->readers));
+    char kibibytes[32];
+    if (!read_field("/proc/meminfo", "MemAvailable", kibibytes, sizeof kibibytes))
+        return;
+    double available = strtod(kibibytes, NULL) * 1024;
+    if (needed > available)
+        subject_skip("it may need %s, and %s is available; run fewer subjects or waits",
+                     bytes_cell(needed).text, bytes_cell(available).text);
+}
+
 void stage_host(struct stage *own, const char *folder)
 {
     stage = own;
@@ -288,6 +308,8 @@ void stage_host(struct stage *own, const char *folder)
     qsort(streams, stream_count, sizeof *streams, by_size);
     for (size_t i = 0; i < stream_count; i++)
         require_able(stage->subject, &streams[i]);
+    if (!stage->subject->bare)
+        require_memory();
     stage->subject->prepare(stage->subject, streams, stream_count, folder);
 
     for (size_t i = 0; i < stage->player_count; i++)

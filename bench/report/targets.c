@@ -64,6 +64,9 @@ static struct comparison compare(const struct target *target, const json_t *ours
         met += within(target, a, b);
     }
     comparison.value = median(ratios.values, count);
+    /* Of two middle rounds the worse, as in the verdict. For a rate it is already so. */
+    if (target->figure != FIGURE_RATE)
+        comparison.value = ratios.values[count / 2];
     comparison.lower_quartile = percentile(ratios.values, count, 250);
     comparison.upper_quartile = percentile(ratios.values, count, 750);
     comparison.excess = median(differences.values, count);

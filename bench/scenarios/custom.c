@@ -9,6 +9,7 @@ enum {
     FEWEST_MESSAGES = 8, /* in a turn */
     TURNS_PER_SECOND = 4,
     TURN_BYTES = 64 << 20, /* when nothing else bounds a turn */
+    MOST_READ_BYTES = 1 << 30, /* so that a turn ends even if its rate cannot be kept */
     QUEUE_BYTES = 1 << 20,
     SHALLOWEST = 4,
     DEEPEST = 256
@@ -37,8 +38,9 @@ static struct scenario choose_roles(const struct workload *workload, bool calls,
         return flood;
     }
     struct scenario paced = paced_workload;
-    paced.count = turn_count(workload->rate_hz > 0 ? workload->rate_hz / TURNS_PER_SECOND : unpaced,
-                             MAX_SAMPLES);
+    double wanted = workload->rate_hz > 0 ? workload->rate_hz / TURNS_PER_SECOND : unpaced;
+    double most = (double)MOST_READ_BYTES / (double)bytes / workload->readers;
+    paced.count = turn_count(wanted < most ? wanted : most, MAX_SAMPLES);
     if (calls) {
         paced.series[0] = (struct series){NULL, "round_trip", "a whole call", tally_send, "data"};
     } else if (workload->bytes) {

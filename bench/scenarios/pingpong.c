@@ -35,8 +35,7 @@ static void pong(struct ends *ends, struct turn *turn)
 #define PING_AND_PONG                                                                              \
     .roles = {{.name = "ping", .sends = "ping", .receives = "pong", .play = ping},                 \
               {.name = "pong", .sends = "pong", .receives = "ping", .play = pong, .side = 1}},     \
-    .series = {{.measures = "half_trip", .caption = "half a round trip", .tally = tally_figures}}, \
-    .turn_ms = 20
+    .series = {{.measures = "half_trip", .caption = "half a round trip", .tally = tally_figures}}
 /* clang-format on */
 
 static const struct target pose_targets[] = {
@@ -60,6 +59,7 @@ const struct scenario pose_pingpong = {
     .depth = 256, /* the most that iceoryx allows */
     .warm_up = 500,
     .count = MAX_SAMPLES,
+    .turn_ms = 20,
     .seconds = 10,
 };
 
@@ -88,5 +88,6 @@ const struct scenario depth_pingpong = {
     .depth = 4,
     .warm_up = 100,
     .count = 500,
-    .seconds = 15,
+    .turn_ms = 6, /* subjects that copy use it all, and flatness needs many rounds */
+    .seconds = 24,
 };

@@ -165,6 +165,14 @@ Test(command, a_workload_has_a_contract_of_any_kind)
     expect_nothing_left();
 }
 
+Test(command, a_workload_beyond_the_machines_memory_is_skipped)
+{
+    if (sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) > INT64_C(64) << 30)
+        cr_skip_test("this machine could run it");
+    run_for_report(ONCE "--transport shm --size 256M --readers 64 --wait sleep");
+    cr_expect(strstr(output, "skipped: it may need 67 GiB"), "%s", output);
+}
+
 Test(command, a_robots_own_settings_do_not_reach_the_subjects)
 {
     expect_sound_run("env RIDL_DIR=robot RIDL_AUTOSTART=0 RIDL_TRANSPORT=pigeon " ONCE

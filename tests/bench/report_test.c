@@ -107,6 +107,16 @@ Test(targets, a_ratio_is_the_median_of_the_rounds_ratios)
     cr_expect_float_eq(item_at(quartiles, 1), 0.15, 1e-9);
 }
 
+Test(targets, of_two_middle_rounds_the_worse_is_shown_and_judged)
+{
+    add_result(&pose_pingpong, "iceoryx", "spin", "[100, 100]");
+    add_result(&pose_pingpong, "ridl/shm", "spin", "[10, 30]");
+    expect_verdict(judged(&pose_pingpong, "spin: p50 / iceoryx"), 0.3, false);
+    add_result(&pose_throughput, "iceoryx", "spin", "[1, 1]");
+    add_result(&pose_throughput, "ridl/shm", "spin", "[7, 9]");
+    expect_verdict(judged(&pose_throughput, "spin: rate / iceoryx"), 7, false);
+}
+
 Test(targets, a_low_floor_is_met_by_the_slack)
 {
     add_result(&pose_pingpong, "floor", "spin", "[60, 60, 60]");
