@@ -53,6 +53,10 @@ static json_t *curve(const double *sorted, size_t count)
 void describe_latencies(double *values_ns, size_t count, json_t *result)
 {
     json_object_set_new(result, "samples", json_integer((json_int_t)count));
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values_ns[i];
+    json_object_set_new(result, "mean_ns", json_real(sum / (double)count));
     json_object_set_new(result, "p50_ns", json_real(median(values_ns, count)));
     json_object_set_new(result, "p99_ns", json_real(percentile(values_ns, count, 990)));
     if (count >= FEWEST_FOR_P999)

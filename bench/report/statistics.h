@@ -18,7 +18,7 @@ double percentile(const double *sorted, size_t count, unsigned per_mille);
 /* Leaves the values sorted. */
 double median(double *values, size_t count);
 
-/* Sets a result's `samples`, percentiles, maximum and `curve`. Leaves the values sorted. */
+/* Sets a result's `samples`, mean, percentiles, maximum and `curve`. Leaves the values sorted. */
 void describe_latencies(double *values_ns, size_t count, json_t *result);
 
 #endif

@@ -64,6 +64,7 @@ Test(statistics, percentiles_are_by_nearest_rank)
 {
     describe_series(10000);
     cr_expect_eq(number_at(report, "samples"), 10000);
+    cr_expect_eq(number_at(report, "mean_ns"), 5000.5);
     cr_expect_eq(number_at(report, "p50_ns"), 5000);
     cr_expect_eq(number_at(report, "p99_ns"), 9900);
     cr_expect_eq(number_at(report, "p999_ns"), 9990);
