@@ -102,7 +102,8 @@ json_t *row_describe(struct row *row, size_t series)
         json_object_set_new(result, "transport_cpu_percent",
                             json_real(median(cpu->values, cpu->count)));
     }
-    json_object_set_new(result, "memory_variants", json_integer((json_int_t)row->team->shape_count));
+    json_object_set_new(result, "memory_variants",
+                        json_integer((json_int_t)row->team->shape_count));
     usage_describe(&row->team->usage, row->spent, result);
     return result;
 }

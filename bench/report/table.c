@@ -29,7 +29,8 @@ void table_print_setting(const json_t *report)
         printf("  %-18s %s, %s\n", text_at(subject, "name"), text_at(subject, "version"),
                text_at(subject, "build"));
     }
-    puts("\nCPU is of one core, daemons included; net CPU leaves out the pacing and the work on pixels.\n"
+    puts("\nCPU is of one core, daemons included; net CPU leaves out the pacing and the work on "
+         "pixels.\n"
          "Memory is of all a subject's processes, which hold n variants open at once.");
     fflush(stdout);
 }
@@ -42,7 +43,8 @@ static void print_columns(const struct series *series, const json_t *result, boo
     else
         printf(" %8s %8s %8s %8s", "p50", "p99", "p99.9", "max");
     if (with_usage)
-        printf(" %5s %7s %8s /n", "lost", json_object_get(result, "cpu_rounds") ? "net CPU" : "CPU", "memory");
+        printf(" %5s %7s %8s /n", "lost", json_object_get(result, "cpu_rounds") ? "net CPU" : "CPU",
+               "memory");
     putchar('\n');
 }
 
@@ -59,8 +61,10 @@ static void print_row(const json_t *result, const json_t *figures, bool with_usa
     const char *cpu =
         json_object_get(result, "cpu_rounds") ? "transport_cpu_percent" : "cpu_percent";
     if (with_usage)
-        printf(" %5.0f %7s %8s /%.0f", number_at(result, "lost"), cell_at(result, cpu, percent_cell).text,
-               cell_at(result, "memory_bytes", bytes_cell).text, number_at(result, "memory_variants"));
+        printf(" %5.0f %7s %8s /%.0f", number_at(result, "lost"),
+               cell_at(result, cpu, percent_cell).text,
+               cell_at(result, "memory_bytes", bytes_cell).text,
+               number_at(result, "memory_variants"));
     putchar('\n');
 }
 

@@ -8,7 +8,7 @@
 enum {
     FEWEST_MESSAGES = 8, /* in a turn */
     TURNS_PER_SECOND = 4,
-    TURN_BYTES = 64 << 20, /* when nothing else bounds a turn */
+    TURN_BYTES = 64 << 20,     /* when nothing else bounds a turn */
     MOST_READ_BYTES = 1 << 30, /* so that a turn ends even if its rate cannot be kept */
     QUEUE_BYTES = 1 << 20,
     SHALLOWEST = 4,
