@@ -4,5 +4,5 @@ add_library(ridl_bag STATIC
             bytes.c channels.c compression.c disk.c error.c
             folder.c mcap_read.c mcap_survey.c reader.c sqlite.c storage.c
             mcap_write.c metadata.c series.c writer.c
-            recorder.c topics.c)
+            calls.c recorder.c topics.c)
 target_link_libraries(ridl_bag PUBLIC ridl::ridl PRIVATE PkgConfig::bag_libraries Threads::Threads)

@@ -383,11 +383,3 @@ ridl_status bag_contract(bag_reader *reader, size_t index, const ridl_contract *
     *contract = *known;
     return status;
 }
-
-size_t bag_payload_size(const bag_reader *reader, const bag_message *message)
-{
-    const bag_channel *channel = &reader->contents.summary.channels[message->channel];
-    bool is_of_call = channel->kind == RIDL_QUERY || channel->kind == RIDL_COMMAND;
-    bool has_number = is_of_call && channel->role != RIDL_ROLE_COUNT;
-    return message->size - (has_number ? MIN(message->size, sizeof(uint32_t)) : 0);
-}

@@ -8,6 +8,8 @@
 
 #include "tools/bag/channel.h"
 
+#include <ridl/observe.h>
+
 typedef struct bag_reader bag_reader;
 
 typedef struct bag_summary {
@@ -59,5 +61,11 @@ ridl_status bag_contract(bag_reader *reader, size_t index, const ridl_contract *
 /* How many of the message's bytes decode as its role's type in the contract: all, except that a
  * request, progress or a result is followed by its call's number. */
 size_t bag_payload_size(const bag_reader *reader, const bag_message *message);
+
+/* For a message of a query's or a command's channels: its call's number, and what happened. Each
+ * event is given once. A request's comes with its payload, if it has one, and an outcome's never
+ * does; the other message of such a pair gives RIDL_EVENT_SAMPLE. */
+ridl_status bag_call_event(const bag_reader *reader, const bag_message *message, ridl_event *event,
+                           ridl_call *call);
 
 #endif

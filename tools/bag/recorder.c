@@ -289,7 +289,7 @@ static ridl_status append_call(bag_recorder *recorder, struct track *track)
     if (status != RIDL_OK || seen.event == RIDL_EVENT_PROGRESS)
         return status;
     struct buffer *event = &recorder->event;
-    topics_encode_event(event, number, &seen);
+    call_event_encode(event, number, &seen);
     void *data;
     status = event->failed ? bag_fail_memory()
                            : append(recorder, track, EVENTS_ROLE, event->size, &data);

@@ -21,36 +21,6 @@ enum {
     NAME_SIZE = 1024
 };
 
-static const char event_definition[] =
-    "uint32 call     # the same in the call's request, progress and result\n"
-    "string event    # request, cancel, accepted or outcome\n"
-    "string client   # the node that made the call\n"
-    "string outcome  # of the last event: RIDL_OK, RIDL_FAILED, ...\n"
-    "string reason\n";
-
-static void put_cdr_string(struct buffer *to, const char *text)
-{
-    put_number(to, 0, -to->size % 4);
-    put_number(to, strlen(text) + 1, 4);
-    put_bytes(to, text, strlen(text) + 1);
-}
-
-void topics_encode_event(struct buffer *payload, uint32_t call, const ridl_observation *seen)
-{
-    static const char *const names[] = {[RIDL_EVENT_REQUEST] = "request",
-                                        [RIDL_EVENT_CANCEL] = "cancel",
-                                        [RIDL_EVENT_ACCEPTED] = "accepted",
-                                        [RIDL_EVENT_OUTCOME] = "outcome"};
-    payload->size = 0;
-    put_bytes(payload, "\0\1\0\0", 4);
-    put_number(payload, call, sizeof call);
-    put_cdr_string(payload, names[seen->event]);
-    put_cdr_string(payload, seen->client);
-    put_cdr_string(payload,
-                   seen->event == RIDL_EVENT_OUTCOME ? ridl_status_name(seen->outcome) : "");
-    put_cdr_string(payload, seen->reason);
-}
-
 static const char *part_name(ridl_kind kind, ridl_role role)
 {
     static const char *const query[] = {"request", NULL, "response", "events"};
@@ -110,8 +80,8 @@ static ridl_status add_topic(bag_writer *writer, bag_channel channel, const ridl
         channel.definition = channel.role_definitions[channel.role];
         return bag_add_channel(writer, &channel, index);
     }
-    channel.type_name = payload ? name : "ridl_calls/msg/Event";
-    channel.definition = payload ? wrapper = define_wrapper(&channel, name) : event_definition;
+    channel.type_name = payload ? name : CALL_EVENT_TYPE;
+    channel.definition = payload ? wrapper = define_wrapper(&channel, name) : call_event_definition;
     const ridl_type *type = NULL;
     ridl_status status = channel.definition
                              ? bag_relay(ridl_type_parse(channel.type_name, channel.definition,

@@ -2,19 +2,12 @@
 #ifndef RIDL_TOOLS_BAG_TOPICS_H
 #define RIDL_TOOLS_BAG_TOPICS_H
 
-#include "tools/bag/bytes.h"
+#include "tools/bag/calls.h"
 #include "tools/bag/writer.h"
-
-#include <ridl/observe.h>
-
-#define EVENTS_ROLE RIDL_ROLE_COUNT
 
 /* Adds a channel for each role that has a type, and for calls one for their events. Sets their
  * places in `channels`, by role. */
 ridl_status topics_add(bag_writer *writer, const char *node, const ridl_contract *contract,
                        uint32_t history, uint32_t channels[EVENTS_ROLE + 1]);
-
-/* Replaces `payload` with the message for the channel of events. */
-void topics_encode_event(struct buffer *payload, uint32_t call, const ridl_observation *seen);
 
 #endif
