@@ -20,7 +20,7 @@ enum {
     SOCKET_BUFFER = 2 << 20, /* the kernel keeps it to net.core.wmem_max, and then doubles it */
     /* The reader is woken after each send, and copies one piece while the next is being sent. */
     LARGEST_SEND = 256 << 10,
-    MOST_SENDS_IN_PUBLISH = 16,
+    MOST_SENDS_IN_PUBLISH = 128, /* a reader that keeps up could otherwise hold it for long */
     MOST_PARTS = 2 * TAP_HOLDS,
 };
 
