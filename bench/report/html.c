@@ -20,7 +20,7 @@ static const char style[] =
     ".charts{columns:2 540px;gap:14px;margin-bottom:-14px}\n"
     "figure,.card{border-radius:10px;background:#fff;box-shadow:0 1px 3px #1c243022}\n"
     "figure{margin:0 0 "
-    "14px;break-inside:avoid;display:inline-block;width:100%;vertical-align:top}\n"
+    "14px;break-inside:avoid}\n"
     "figure svg{display:block;width:100%;height:auto}\n"
     ".card{margin-top:14px;padding:10px 20px;overflow-x:auto}\n"
     "summary{cursor:pointer;font-weight:600}\n"

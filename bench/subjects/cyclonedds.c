@@ -168,7 +168,7 @@ const struct subject cyclonedds_subject = {
     .settings = "C API; ROS 2's types in CDR; unicast UDP on a loopback of its own, without shared "
                 "memory; reliable; KEEP_LAST of the depth, and lossless is KEEP_ALL with no limit; "
                 "65,000-byte fragments; receive buffers as large as net.core.rmem_max allows; "
-                "sleeping is a wait set; malloc keeps freed memory",
+                "no write batching; sleeping is a wait set; malloc keeps freed memory",
     .waits = WAIT_SPIN | WAIT_SLEEP,
     .prepare = prepare,
     .open_writer = open_writer,
