@@ -1,12 +1,13 @@
 pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
-add_library(ridl_protocol STATIC protocol/connection.c protocol/domain.c protocol/message.c)
+add_library(ridl_protocol STATIC protocol/connection.c protocol/domain.c protocol/facts.c
+            protocol/message.c)
 target_include_directories(ridl_protocol PUBLIC include)
 target_link_libraries(ridl_protocol PUBLIC ridl_os ridl_schema PRIVATE PkgConfig::nettle)
 
 add_library(ridl SHARED
             message/build.c message/copy.c message/defaults.c message/frames.c message/loan.c
             message/parts.c message/reflect.c message/verify.c
-            node/allowance.c node/clock.c node/mirror.c
+            node/allowance.c node/clock.c node/gauge.c node/mirror.c node/report.c
             node/control.c node/description.c node/endpoint.c node/link.c
             node/node.c node/outlet.c
             node/peers.c node/registration.c node/rhythm.c
@@ -16,7 +17,7 @@ add_library(ridl SHARED
             call/answers.c call/client.c call/intake.c call/replies.c call/server.c call/updates.c
             call/verify.c
             cdr/decode.c cdr/encode.c cdr/plan.c
-            discovery/contracts.c discovery/definitions.c discovery/loaded.c discovery/watcher.c)
+            discovery/contracts.c discovery/definitions.c discovery/loaded.c discovery/inspect.c discovery/survey.c discovery/watcher.c)
 add_library(ridl::ridl ALIAS ridl)
 target_include_directories(ridl PUBLIC
                            $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
@@ -35,7 +36,7 @@ target_compile_options(ridl PRIVATE -fno-plt -fno-semantic-interposition)
 set_target_properties(ridl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 add_executable(ridld broker/clients.c broker/clock.c broker/listener.c broker/main.c broker/matching.c
-               broker/registry.c broker/services.c broker/watches.c)
+               broker/registry.c broker/services.c broker/surveys.c broker/watches.c)
 target_link_libraries(ridld PRIVATE ridl_protocol ridl_uring)
 # A program that uses the library starts these.
 add_dependencies(ridl ridld ridl-keeper)

@@ -90,6 +90,12 @@ struct lane_sample {
     int64_t time;
 };
 
+struct lane_survey {
+    uint64_t memory;
+    int64_t lag, held; /* a seat's samples: yet to be taken, and taken but not released */
+    char fallback[384]; /* why its newest memory is not from the source that it prefers, or "" */
+};
+
 struct lane_seat; /* one reader, as its writer knows it */
 
 struct lane_writer {
@@ -120,6 +126,9 @@ struct lane_writer_ops {
     /* May be NULL. Where a reader takes a moment to come once it is admitted, waits for all such,
      * though not for long. Not under the control lock. */
     void (*await_readers)(struct lane_writer *writer);
+    /* Control; may be NULL, as may `seat`. Sets what it knows, and leaves the rest. */
+    void (*survey)(struct lane_writer *writer, const struct lane_seat *seat,
+                   struct lane_survey *survey);
     /* Control. Only once the reader is gone, since its holds end here. */
     void (*drop)(struct lane_writer *writer, struct lane_seat *seat);
     /* After every seat is dropped. Readers keep what was published. */

@@ -5,6 +5,7 @@
  *   registry.c  who provides and who wants each contract
  *   matching.c  whether two endpoints may be linked
  *   watches.c   who is told of providers as they come and go
+ *   surveys.c   what tools are told of the domain
  *   clock.c     who drives the domain's time
  *   services.c  programs that transports need, started on demand */
 #ifndef RIDL_RUNTIME_BROKER_BROKER_H
@@ -26,6 +27,7 @@ struct broker {
     struct topic *topics;
     struct watch *watches;
     struct service *services;
+    uint64_t last_number;
     int clock_file;
     struct clock_page *clock;
     struct client *clock_driver;
@@ -36,6 +38,8 @@ struct client {
     struct connection connection;
     struct broker *broker;
     char node[NODE_NAME_SIZE]; /* "" until it says hello */
+    uint64_t number;    /* from 1 */
+    int64_t owes_since; /* an answer to a survey; 0: it owes none */
     struct entry *entries;
     bool is_reading; /* one of its messages is being handled */
     bool was_congested;
@@ -110,6 +114,8 @@ void registry_open(struct entry *provider);
 void registry_retry(struct entry *consumer, uint64_t provider);
 /* Passes on to a consumer why its provider could not take their link. */
 void registry_decline(const struct entry *provider, const struct broker_message *message);
+/* Why a consumer has no link, as the last error; or RIDL_OK. */
+ridl_status registry_explain(const struct entry *consumer);
 void registry_remove(struct entry *entry);
 /* Gives each of the topic's consumers the verdict that is now due. */
 void registry_settle(struct topic *topic);
@@ -125,6 +131,11 @@ void watches_remove(struct client *client, uint64_t id);
 /* Gives how many of those told will greet the provider. */
 unsigned watches_tell(const struct entry *provider, enum verb verb);
 void watches_catch_up(struct client *client);
+
+/* surveys.c */
+void surveys_begin(struct client *asker, uint64_t id);
+void surveys_pass_on(struct client *client, const struct broker_message *answer,
+                     const struct packet_fds *fds);
 
 /* clock.c */
 ridl_status clock_page_open(struct broker *broker);

@@ -110,6 +110,12 @@ static ridl_status handle(struct client *client, const struct broker_message *me
         else if (message->endpoint)
             forget_askers(client, message->endpoint);
         return RIDL_OK;
+    case VERB_SURVEY:
+        surveys_begin(client, message->endpoint);
+        return RIDL_OK;
+    case VERB_ANSWER:
+        surveys_pass_on(client, message, fds);
+        return RIDL_OK;
     case VERB_DRIVE_CLOCK:
         clock_claim(client, message->endpoint);
         return RIDL_OK;
@@ -148,6 +154,8 @@ bool client_read(struct client *client)
             fail(status, "the broker %s", ridl_last_error());
             if (message.verb == VERB_DIAL)
                 refuse_dial(client);
+            else if (message.verb == VERB_ANSWER)
+                surveys_pass_on(client, &message, &fds);
             else if (message.endpoint)
                 client_refuse(client, message.endpoint, status);
             status = RIDL_OK;
@@ -185,6 +193,7 @@ void client_add(struct broker *broker, int socket)
         free(client);
     } else {
         client->broker = broker;
+        client->number = ++broker->last_number;
         DL_APPEND(broker->clients, client);
     }
 }

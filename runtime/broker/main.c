@@ -131,6 +131,7 @@ int main(int argc, char **argv)
     if (arguments.on_demand)
         fcntl(SPAWN_PASSED_FD, F_SETFD, FD_CLOEXEC);
     raise_descriptor_limit();
+    signal(SIGXFSZ, SIG_IGN); /* its memfds count as files */
 
     static struct broker broker;
     ridl_status status = domain_resolve(&broker.domain, arguments.domain, arguments.directory);

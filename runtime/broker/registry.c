@@ -73,6 +73,19 @@ static ridl_status choose_provider(const struct entry *consumer, struct entry **
     return *chosen ? matching_check(*chosen, consumer) : RIDL_TIMEOUT;
 }
 
+ridl_status registry_explain(const struct entry *consumer)
+{
+    struct entry *provider;
+    ridl_status status = choose_provider(consumer, &provider);
+    if (status != RIDL_TIMEOUT)
+        return status;
+    const struct entry *other = consumer->topic->providers;
+    if (other && *consumer->wanted && !is_of_node(other, consumer->wanted))
+        return fail(RIDL_NO_PROVIDER, "no node '%s' provides %s, but '%s' does", consumer->wanted,
+                    consumer->terms.contract, other->client->node);
+    return fail(RIDL_NO_PROVIDER, "no node provides %s", consumer->terms.contract);
+}
+
 static void settle_consumer(struct entry *consumer)
 {
     if (client_is_congested(consumer->client))

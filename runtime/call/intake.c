@@ -141,6 +141,8 @@ static bool open_envelope(ridl_server *server, struct caller *caller,
     job->cancel_came = job->cancel_told = false;
     DL_APPEND(caller->queue, job);
     caller->job_count++;
+    gauge_note(&caller->source.link->gauge, sample, 0);
+    flow_add(&server->endpoint.flow, has_request ? message_prefix(job->request)->size : 0);
     job_show(job, (struct reflection){RIDL_EVENT_REQUEST, .message = job->request,
                                       .time = sample->time});
     return true;

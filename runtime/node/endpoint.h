@@ -2,6 +2,7 @@
 #ifndef RIDL_RUNTIME_NODE_ENDPOINT_H
 #define RIDL_RUNTIME_NODE_ENDPOINT_H
 
+#include "runtime/node/gauge.h"
 #include "runtime/node/handler.h"
 #include "runtime/node/mirror.h"
 #include "runtime/node/node.h"
@@ -25,6 +26,8 @@ struct endpoint_ops {
     ridl_status (*verify)(const ridl_type *type, ridl_role role, const void *sample, size_t size);
     /* After its links are closed, and also if opening it failed. It does not free the endpoint. */
     void (*close)(struct endpoint *endpoint);
+    /* From the control thread: how many of a reader's samples the user holds. May be NULL. */
+    int64_t (*count_held)(const struct endpoint *endpoint, const struct lane_reader *reader);
     /* For one that only asks the broker things: these replace those of registration.c. */
     ridl_status (*announce)(struct endpoint *endpoint);
     void (*hear)(struct endpoint *endpoint, const struct broker_message *message,
@@ -58,6 +61,7 @@ struct endpoint {
     atomic_size_t readers; /* the peers that are no observers */
     atomic_size_t news_count;
     atomic_bool peers_are_watched;
+    struct flow flow;
     struct mirror mirror;
 
     /* The loop's thread's. */

@@ -24,6 +24,7 @@ struct link {
     struct io_watch watch;
     int peer_doorbell;
     uint64_t peer_id;
+    struct gauge gauge;
     char peer_node[NODE_NAME_SIZE];
     /* For lanes that are this link's alone: the one that either end named. */
     const struct transport *transport;

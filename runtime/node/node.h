@@ -66,6 +66,9 @@ ridl_status fail_inherited(void);
 ridl_status node_clock_offer(ridl_node *node, struct packet_fds *fds);
 void node_clock_close(struct node_clock *clock);
 
+/* report.c */
+void node_answer_survey(ridl_node *node, const struct broker_message *question);
+
 /* session.c */
 /* Waits for the broker's welcome. From then on the session mends itself. */
 ridl_status session_open(ridl_node *node);

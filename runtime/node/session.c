@@ -44,6 +44,10 @@ static void try_again_later(ridl_node *node)
 
 static void handle(ridl_node *node, const struct broker_message *message, struct packet_fds *fds)
 {
+    if (message->verb == VERB_ASK) {
+        node_answer_survey(node, message);
+        return;
+    }
     if (message->verb == VERB_WELCOME) {
         ridl_status status = node_clock_offer(node, fds);
         node->welcomed = status == RIDL_OK;

@@ -209,8 +209,10 @@ HOT ridl_status ridl_publish(ridl_publisher *publisher, void *message)
         return status;
     if (UNLIKELY(lacks_provider(publisher) ||
                  outlet_try_send(&publisher->outlet, &sealed) != RIDL_OK))
-        return publish_when_possible(publisher, sealed);
-    return RIDL_OK;
+        status = publish_when_possible(publisher, sealed);
+    if (status == RIDL_OK)
+        flow_add(&publisher->endpoint.flow, sealed.size - sizeof(struct message_prefix));
+    return status;
 }
 
 ridl_status ridl_discard(ridl_publisher *publisher, void *message)

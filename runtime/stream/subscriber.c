@@ -19,7 +19,7 @@
 struct hold {
     const void *_Atomic message;
     struct source *source;
-    struct lane_reader *reader;
+    struct lane_reader *_Atomic reader; /* count_held reads it too */
     ridl_sample_info info;
 };
 
@@ -85,10 +85,20 @@ static void close_subscriber(struct endpoint *endpoint)
     free(subscriber->holds);
 }
 
+static int64_t count_held(const struct endpoint *endpoint, const struct lane_reader *reader)
+{
+    const ridl_subscriber *subscriber = (const ridl_subscriber *)endpoint;
+    int64_t count = 0;
+    for (uint32_t i = 0; i < subscriber->max_holds; i++)
+        count += subscriber->holds[i].message && subscriber->holds[i].reader == reader;
+    return count;
+}
+
 static const struct endpoint_ops ops = {.name = "subscriber",
                                         .size = sizeof(ridl_subscriber),
                                         .configure = configure,
-                                        .close = close_subscriber};
+                                        .count_held = count_held,
+.close = close_subscriber};
 
 static ridl_status open_subscriber(struct endpoint_request request,
                                    const ridl_subscriber_options *options, ridl_subscriber **result)
@@ -177,12 +187,11 @@ RARE static bool bridge_gap(ridl_subscriber *subscriber, struct lane_sample *sam
     return true;
 }
 
-__attribute__((noinline)) static void show_sample(ridl_subscriber *subscriber, const void *message,
-                                                  const ridl_sample_info *info)
+static inline void note_input(struct endpoint *provider, const void *message, const ridl_sample_info *info)
 {
-    mirror_show(
-        &subscriber->endpoint.mirror,
-        &(struct reflection){RIDL_EVENT_SAMPLE, info->sender, message, .time = info->publish_time});
+    flow_add(&provider->flow, message_prefix(message)->size);
+    if (UNLIKELY(mirror_is_on(&provider->mirror)))
+        mirror_show(&provider->mirror, &(struct reflection){RIDL_EVENT_SAMPLE, info->sender, message, .time = info->publish_time});
 }
 
 static inline bool take_from(ridl_subscriber *subscriber, struct source *source, unsigned spins)
@@ -208,17 +217,18 @@ static inline bool take_from(ridl_subscriber *subscriber, struct source *source,
     }
     rhythm_note(&subscriber->endpoint.waiter.rhythm, sample.time);
     hold->source = source;
-    hold->reader = source->readers[subscriber->role];
+    atomic_store_explicit(&hold->reader, source->readers[subscriber->role], memory_order_relaxed);
     hold->info = (ridl_sample_info){.sequence = sample.sequence,
                                     .lost = sample.lost + subscriber->sources.missed,
                                     .publish_time = sample.time,
                                     .sender = source->link->peer_node};
     subscriber->sources.missed = 0;
     const void *message = (const struct message_prefix *)sample.sample + 1;
-    if (UNLIKELY(mirror_is_on(&subscriber->endpoint.mirror)))
-        show_sample(subscriber, message, &hold->info);
-    if (UNLIKELY(subscriber->reads_mirror))
+    if (subscriber->endpoint.provides)
+        note_input(&subscriber->endpoint, message, &hold->info);
+    else if (UNLIKELY(subscriber->reads_mirror))
         mirror_correct_info(message, &hold->info);
+    gauge_note(&source->link->gauge, &sample, hold->info.lost);
     atomic_store_explicit(&hold->message, message, memory_order_release); /* to find_hold */
     return true;
 }
@@ -301,7 +311,8 @@ HOT ridl_status ridl_take(ridl_subscriber *subscriber, int64_t timeout, const vo
 
 static void release(ridl_subscriber *subscriber, struct hold *hold)
 {
-    hold->reader->ops->release(hold->reader, (uint32_t)(hold - subscriber->holds));
+    struct lane_reader *reader = atomic_load_explicit(&hold->reader, memory_order_relaxed);
+    reader->ops->release(reader, (uint32_t)(hold - subscriber->holds));
     atomic_store_explicit(&hold->message, NULL, memory_order_release); /* to find_hold */
 }
 

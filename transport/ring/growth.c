@@ -84,6 +84,7 @@ static void put_to_use(struct ring_writer *writer, struct slab *slab)
 
     pthread_mutex_lock(&writer->lock);
     writer->coming = NULL;
+    writer->excuse = writer->supply.excuse;
     LL_PREPEND(writer->slabs, slab);
     seats_announce(writer);
     pthread_mutex_unlock(&writer->lock);

@@ -7,6 +7,7 @@
 #include "transport/shm/source.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/mman.h>
 
 /* A source that hangs costs most of a second, so it is not asked again at once. */
@@ -88,10 +89,14 @@ ridl_status ring_memory_create(struct ring_supply *supply, size_t unit, uint32_t
 {
     memory->start = NULL;
     enum ring_source source = supply->sources.first;
-    for (; source < supply->sources.last; source++)
-        if (clock_now() >= supply->shunned_until[source] &&
-            create_from(supply, source, unit, count, fewest, memory) == RIDL_OK)
+    for (; source < supply->sources.last; source++) {
+        if (clock_now() < supply->shunned_until[source])
+            continue;
+        if (create_from(supply, source, unit, count, fewest, memory) == RIDL_OK)
             return RIDL_OK;
+        snprintf(supply->excuse.text, sizeof supply->excuse.text, "auto fell back from %s: %s",
+                 ring_source_name(source), ridl_last_error());
+    }
     return create_from(supply, source, unit, count, fewest, memory);
 }
 

@@ -17,6 +17,9 @@ struct ring_supply {
     const char *channel;
     struct ring_sources sources;
     int64_t shunned_until[RING_SOURCE_COUNT];
+    struct ring_excuse {
+        char text[sizeof((struct lane_survey *)NULL)->fallback];
+    } excuse; /* why the first source last gave nothing */
 };
 
 const char *ring_source_name(enum ring_source source);

@@ -6,6 +6,7 @@
 #include "transport/os/fd.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <utlist.h>
 
 static void seat_free(struct lane_seat *seat)
@@ -193,6 +194,29 @@ void seats_receive(struct lane_writer *lane, struct lane_seat *seat, const struc
     pthread_mutex_lock(&writer->lock);
     announce(writer, seat);
     pthread_mutex_unlock(&writer->lock);
+}
+
+void seats_survey(struct lane_writer *lane, const struct lane_seat *seat, struct lane_survey *survey)
+{
+    struct ring_writer *writer = (struct ring_writer *)lane;
+    pthread_mutex_lock(&writer->lock);
+    survey->memory = writer->ring_memory.region.length;
+    if (writer->coming)
+        survey->memory += writer->coming->memory.region.length;
+    for (const struct slab *slab = writer->slabs; slab; slab = slab->next)
+        survey->memory += slab->memory.region.length;
+    const struct ring_memory *newest = writer->slabs ? &writer->slabs->memory : &writer->ring_memory;
+    bool fell_back = newest->source != writer->supply.sources.first;
+    if (fell_back && seat && !seat->tap)
+        memcpy(survey->fallback, writer->excuse.text, sizeof survey->fallback);
+    pthread_mutex_unlock(&writer->lock);
+    if (!seat || seat->tap) /* a tap's block tells of the tap, not of its far reader */
+        return;
+    uint64_t head = writer->ring->head, cursor = seat->block->cursor;
+    survey->lag = cursor < head ? (int64_t)(head - cursor) : 0;
+    survey->held = 0;
+    for (uint32_t i = 0; i < seat->demand.max_holds; i++)
+        survey->held += seat->block->holds[i] != 0;
 }
 
 void seats_drop(struct lane_writer *lane, struct lane_seat *seat)

@@ -218,6 +218,7 @@ static const struct lane_writer_ops ops = {
     .admit = seats_admit,
     .receive = seats_receive,
     .is_sending = seats_is_sending,
+    .survey = seats_survey,
     .drop = seats_drop,
     .close = close_writer,
 };
@@ -234,6 +235,7 @@ static ridl_status create_ring(struct ring_writer *writer)
     if (status != RIDL_OK)
         return status;
     writer->lane.source = ring_source_name(writer->ring_memory.source);
+    writer->excuse = writer->supply.excuse;
     writer->ring = writer->ring_memory.start;
     writer->ring->head = writer->head = 1;
     writer->ring->tail = writer->tail = 1;

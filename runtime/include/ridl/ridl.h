@@ -10,6 +10,7 @@
 #include <ridl/discovery.h>
 #include <ridl/endpoint.h>
 #include <ridl/handle.h>
+#include <ridl/inspect.h>
 #include <ridl/loop.h>
 #include <ridl/message.h>
 #include <ridl/node.h>
