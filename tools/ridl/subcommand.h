@@ -10,12 +10,15 @@
 /* In the order of --help. */
 /* clang-format off */
 #define SUBCOMMANDS(X) \
+    X(list) \
     X(describe) \
     X(echo) \
     X(hz) \
     X(pub) \
     X(call) \
     X(send) \
+    X(top) \
+    X(doctor) \
     X(record) \
     X(bag_info) \
     X(bag_cat) \

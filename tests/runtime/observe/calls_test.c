@@ -31,9 +31,9 @@ static ridl_call see(struct expected expected)
     assert_equal(seen.type ? frame_number(message) : 0, expected.number);
     assert_equal(seen.outcome, expected.outcome);
     assert_equal(ridl_info(observer, message).lost, 0);
-    cr_assert_str_eq(ridl_info(observer, message).sender, expected.sender);
-    cr_assert_str_eq(seen.client, seen.call ? "client" : "");
-    cr_assert_str_eq(seen.reason, expected.reason ? expected.reason : "");
+    assert_same_text(ridl_info(observer, message).sender, expected.sender);
+    assert_same_text(seen.client, seen.call ? "client" : "");
+    assert_same_text(seen.reason, expected.reason ? expected.reason : "");
     assert_ok(ridl_release(observer, message));
     return seen.call;
 }

@@ -1,5 +1,7 @@
 #include "tests/runtime/call/calls.h"
 
+#include <unistd.h>
+
 static const ridl_survey *survey;
 static ridl_node *inspector;
 
@@ -38,9 +40,9 @@ TransportTest(inspect, tells_a_channels_flow_and_how_its_reader_keeps_up)
 
     const ridl_endpoint_report *reader = look_at("viewer"), *provider = reader->provider;
     assert_true(provider && provider->provides && provider->node->pid == getpid());
-    cr_assert_str_eq(provider->channel, ridl_channel(camera));
-    cr_assert_str_eq(reader->link.transport, ridl_transport(viewer));
-    cr_assert_str_eq(reader->link.why, "both ends asked for it");
+    assert_same_text(provider->channel, ridl_channel(camera));
+    assert_same_text(reader->link.transport, ridl_transport(viewer));
+    assert_same_text(reader->link.why, "both ends asked for it");
     assert_equal(provider->sequence, 7);
     assert_true(provider->bytes > 7 * 4096 && provider->bytes < 7 * 4500);
     assert_true(provider->memory >= provider->bytes);
@@ -69,7 +71,7 @@ Test(inspect, does_not_wait_for_a_paused_node_and_still_tells_its_lag)
     send_frames(camera, 1, 5, SMALL);
     const ridl_endpoint_report *reader = look_at("viewer");
     assert_true(reader->node->presence == RIDL_PAUSED && reader->node->pid == viewer.pid);
-    cr_assert_str_eq(reader->link.transport, "shm");
+    assert_same_text(reader->link.transport, "shm");
     assert_equal(reader->link.lag, 5);
     assert_equal(reader->link.lost, RIDL_UNKNOWN);
     child_resume(viewer);
@@ -106,7 +108,7 @@ Test(inspect, says_why_auto_fell_back)
     send_frames(camera, 1, 1, SMALL);
     const ridl_link_report *link = &look_at("viewer")->link;
     assert_true(link->fell_back);
-    cr_assert_str_eq(link->transport, "shm");
+    assert_same_text(link->transport, "shm");
     assert_contains(link->why, "/no/such/pools.toml");
 }
 

@@ -27,7 +27,7 @@ TransportTest(observer, takes_the_providers_transport_and_is_a_peer_but_no_reade
     ridl_observation seen;
     assert_ok(ridl_observed(observer, hold_frame(observer), &seen));
     assert_true(seen.event == RIDL_EVENT_SAMPLE && seen.size >= seen.type->size + SMALL);
-    cr_assert_str_eq(ridl_transport(observer), ridl_transport(camera));
+    assert_same_text(ridl_transport(observer), ridl_transport(camera));
 }
 
 TransportTest(observer, is_the_only_reader_that_a_lossless_publisher_does_not_wait_for)
