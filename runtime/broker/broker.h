@@ -38,8 +38,8 @@ struct client {
     struct connection connection;
     struct broker *broker;
     char node[NODE_NAME_SIZE]; /* "" until it says hello */
-    uint64_t number;    /* from 1 */
-    int64_t owes_since; /* an answer to a survey; 0: it owes none */
+    uint64_t number;           /* from 1 */
+    int64_t owes_since;        /* an answer to a survey; 0: it owes none */
     struct entry *entries;
     bool is_reading; /* one of its messages is being handled */
     bool was_congested;

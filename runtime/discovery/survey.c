@@ -89,7 +89,8 @@ static ridl_endpoint_report report_of(const struct survey *survey, const struct 
 static void list_endpoints(struct survey *survey)
 {
     size_t count = 0;
-    for (const struct fact *fact = survey->facts; fact < survey->facts + survey->fact_count; fact++) {
+    for (const struct fact *fact = survey->facts; fact < survey->facts + survey->fact_count;
+         fact++) {
         const struct fact *node =
             fact->kind == FACT_ENTRY ? find(survey, FACT_NODE, fact->node, 0) : NULL;
         if (node)

@@ -28,9 +28,7 @@ static void add_link(int *file, struct link *link)
     const struct link_lane *lane = &link->lanes[main_role(link)];
     if (link->gone || link->abandoned || (!lane->reader && !lane->seat))
         return;
-    struct fact fact = {.kind = FACT_LINK,
-                        .id = endpoint->id,
-                        .peer = link->peer_id};
+    struct fact fact = {.kind = FACT_LINK, .id = endpoint->id, .peer = link->peer_id};
     const char *source;
     if (lane->reader) {
         source = lane->reader->source;

@@ -19,22 +19,22 @@ enum fact_kind {
 /* What a kind does not name is zero. */
 struct fact {
     uint32_t kind;
-    uint32_t status;  /* entry, endpoint: a consumer's, with `reason` */
-    uint64_t node;    /* node, entry: the broker's number for it */
-    uint64_t id;      /* the endpoint's */
-    uint64_t peer;    /* entry, link */
-    uint64_t place; /* node, entry: the asker's own, for where it put the report */
-    int32_t pid;      /* node */
+    uint32_t status;   /* entry, endpoint: a consumer's, with `reason` */
+    uint64_t node;     /* node, entry: the broker's number for it */
+    uint64_t id;       /* the endpoint's */
+    uint64_t peer;     /* entry, link */
+    uint64_t place;    /* node, entry: the asker's own, for where it put the report */
+    int32_t pid;       /* node */
     uint32_t presence; /* node: RIDL_ANSWERED if it was asked */
     uint32_t contract_kind, major_version, minor_version; /* entry */
     uint8_t provides, observes;                           /* entry */
-    uint8_t lossless;                              /* link */
-    int64_t sequence; /* endpoint: samples handled; link: the last one taken */
-    int64_t bytes, memory;             /* endpoint */
-    int64_t latency, lag, lost, held;  /* link; or RIDL_UNKNOWN */
-    char name[NODE_NAME_SIZE];         /* node; entry: the provider wanted */
-    char contract[CONTRACT_ID_SIZE];   /* entry */
-    char channel[CHANNEL_NAME_SIZE];   /* entry */
+    uint8_t lossless;                                     /* link */
+    int64_t sequence;                    /* endpoint: samples handled; link: the last one taken */
+    int64_t bytes, memory;               /* endpoint */
+    int64_t latency, lag, lost, held;    /* link; or RIDL_UNKNOWN */
+    char name[NODE_NAME_SIZE];           /* node; entry: the provider wanted */
+    char contract[CONTRACT_ID_SIZE];     /* entry */
+    char channel[CHANNEL_NAME_SIZE];     /* entry */
     char transport[TRANSPORT_NAME_SIZE]; /* entry: asked for; link: in use */
     char reason[ERROR_TEXT_SIZE];        /* also a link's, for falling back */
 };

@@ -31,8 +31,8 @@ enum verb {
     VERB_DESCRIBE,  /* endpoint, terms.contract, node wanted or "" */
     VERB_DECLINE,   /* endpoint, peer, text: a provider could not take that link */
     VERB_DRIVE_CLOCK, /* endpoint; VERB_OPENED grants it */
-    VERB_SURVEY, /* endpoint */
-    VERB_ANSWER, /* endpoint and peer, as asked; its facts */
+    VERB_SURVEY,      /* endpoint */
+    VERB_ANSWER,      /* endpoint and peer, as asked; its facts */
     /* From the broker. */
     VERB_WELCOME,    /* the clock's page */
     VERB_REGISTERED, /* endpoint, channel */
@@ -47,9 +47,9 @@ enum verb {
     VERB_ABSENT,    /* endpoint, peer */
     VERB_DESCRIPTION, /* endpoint; a provider's description, or no descriptor if there is none */
     VERB_DIAL_FAILED, /* text: what the system refused the broker */
-    VERB_SURVEYED, /* endpoint; text: the broker's kind of loop; its facts */
-    VERB_ASK, /* for a node's facts. endpoint, peer: the asker, and its node's number */
-    VERB_ANSWERED, /* endpoint; peer: a node's number; its facts */
+    VERB_SURVEYED,    /* endpoint; text: the broker's kind of loop; its facts */
+    VERB_ASK,         /* for a node's facts. endpoint, peer: the asker, and its node's number */
+    VERB_ANSWERED,    /* endpoint; peer: a node's number; its facts */
 };
 
 /* What an endpoint brings to a link. */

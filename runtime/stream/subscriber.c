@@ -98,7 +98,7 @@ static const struct endpoint_ops ops = {.name = "subscriber",
                                         .size = sizeof(ridl_subscriber),
                                         .configure = configure,
                                         .count_held = count_held,
-.close = close_subscriber};
+                                        .close = close_subscriber};
 
 static ridl_status open_subscriber(struct endpoint_request request,
                                    const ridl_subscriber_options *options, ridl_subscriber **result)
@@ -187,11 +187,13 @@ RARE static bool bridge_gap(ridl_subscriber *subscriber, struct lane_sample *sam
     return true;
 }
 
-static inline void note_input(struct endpoint *provider, const void *message, const ridl_sample_info *info)
+static inline void note_input(struct endpoint *provider, const void *message,
+                              const ridl_sample_info *info)
 {
     flow_add(&provider->flow, message_prefix(message)->size);
     if (UNLIKELY(mirror_is_on(&provider->mirror)))
-        mirror_show(&provider->mirror, &(struct reflection){RIDL_EVENT_SAMPLE, info->sender, message, .time = info->publish_time});
+        mirror_show(&provider->mirror, &(struct reflection){RIDL_EVENT_SAMPLE, info->sender,
+                                                            message, .time = info->publish_time});
 }
 
 static inline bool take_from(ridl_subscriber *subscriber, struct source *source, unsigned spins)

@@ -46,7 +46,8 @@ static const struct argp grammar = {
 
 void report(struct finding finding, const char *format, ...)
 {
-    static const char *const grades[] = {[FINE] = "ok", [WARNING] = "warning", [PROBLEM] = "problem"};
+    static const char *const grades[] = {
+        [FINE] = "ok", [WARNING] = "warning", [PROBLEM] = "problem"};
     char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
@@ -113,5 +114,5 @@ static int run(int argc, char **argv)
     return doctor.worst == PROBLEM ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-const struct subcommand doctor_command = {
-    "doctor", "Check the machine, and explain missing links", &grammar, 0, run};
+const struct subcommand doctor_command = {"doctor", "Check the machine, and explain missing links",
+                                          &grammar, 0, run};

@@ -61,7 +61,8 @@ static const char *namespace_fix(void)
         return "sudo sysctl kernel.unprivileged_userns_clone=1";
     if (file_says("/proc/sys/user/max_user_namespaces", "0"))
         return "sudo sysctl user.max_user_namespaces=1024";
-    return "in a container, run ridld on the host and mount its RIDL_DIR; or set RIDL_TRANSPORT=shm";
+    return "in a container, run ridld on the host and mount its RIDL_DIR; or set "
+           "RIDL_TRANSPORT=shm";
 }
 
 void check_namespaces(void)
@@ -90,8 +91,8 @@ static ridl_status try_transport(ridl_node *node, const char *transport)
 {
     static const char *const no_text[] = {NULL};
     static const ridl_type type = {"ridl/msg/Probe", "", 1, 1, .text = no_text};
-    static const ridl_contract contract = {"ridl/doctor/probe", RIDL_INPUT_STREAM,
-                                           .types = {&type}, .text = no_text};
+    static const ridl_contract contract = {"ridl/doctor/probe", RIDL_INPUT_STREAM, .types = {&type},
+                                           .text = no_text};
     ridl_publisher *publisher;
     ridl_publisher_options options = {.transport = transport, .depth = 1};
     ridl_status status =

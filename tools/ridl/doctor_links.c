@@ -128,8 +128,8 @@ static bool check_consumer(const ridl_survey *survey, const ridl_endpoint_report
         report((struct finding){waiting, "links", fix_for_waiting(survey, consumer, fix)},
                "'%s' is waiting: %s", node, consumer->reason);
     else if (consumer->status != RIDL_OK)
-        report((struct finding){PROBLEM, "links", fix_for_refused(consumer)},
-               "'%s' is refused: %s", node, consumer->reason);
+        report((struct finding){PROBLEM, "links", fix_for_refused(consumer)}, "'%s' is refused: %s",
+               node, consumer->reason);
     else if (consumer->link.fell_back)
         report((struct finding){WARNING, "links",
                                 "see 'transport' above, or name larger pools in RIDL_POOLS"},
@@ -191,9 +191,10 @@ static bool explain_consumer(const ridl_survey *survey, const ridl_endpoint_repo
                consumer->contract, provider, *consumer->link.transport ? ", on " : "",
                consumer->link.transport);
     else if (consumer->provider && is_offered)
-        report((struct finding){PROBLEM, "links", "name the other when connecting, or use RIDL_REMAP"},
-               "'%s' is linked to %s of '%s', not of '%s'", node, consumer->contract,
-               consumer->provider->node->name, provider);
+        report(
+            (struct finding){PROBLEM, "links", "name the other when connecting, or use RIDL_REMAP"},
+            "'%s' is linked to %s of '%s', not of '%s'", node, consumer->contract,
+            consumer->provider->node->name, provider);
     else if (!consumer->provider && (is_offered || strcmp(consumer->wanted, provider) == 0))
         check_consumer(survey, consumer, PROBLEM);
     else

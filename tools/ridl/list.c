@@ -190,7 +190,8 @@ static void add_edge(struct text *text, const ridl_survey *survey,
                      const ridl_endpoint_report *endpoint)
 {
     const ridl_endpoint_report *channel = endpoint->provider ? endpoint->provider : endpoint;
-    bool sends = endpoint->provides == (endpoint->kind == RIDL_OUTPUT_STREAM) && !endpoint->observes;
+    bool sends =
+        endpoint->provides == (endpoint->kind == RIDL_OUTPUT_STREAM) && !endpoint->observes;
     ptrdiff_t node = endpoint->node - survey->nodes, box = channel - survey->endpoints;
     text_printf(text, "  %c%td -> %c%td [", sends ? 'n' : 'c', sends ? node : box,
                 sends ? 'c' : 'n', sends ? box : node);

@@ -10,11 +10,11 @@
 #define SURVEY_PATIENCE RIDL_MS(1000)
 
 #define EACH_NODE(each, survey)                                                                    \
-    for (const ridl_node_report *each = (survey)->nodes;                                           \
+    for (const ridl_node_report *(each) = (survey)->nodes;                                         \
          (each) < (survey)->nodes + (survey)->node_count; (each)++)
 
 #define EACH_ENDPOINT(each, survey)                                                                \
-    for (const ridl_endpoint_report *each = (survey)->endpoints;                                   \
+    for (const ridl_endpoint_report *(each) = (survey)->endpoints;                                 \
          (each) < (survey)->endpoints + (survey)->endpoint_count; (each)++)
 
 /* NULL after saying why. */

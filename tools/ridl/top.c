@@ -64,10 +64,11 @@ static const struct argp grammar = {
     .options = options,
     .parser = parse_option,
     .args_doc = "[[NODE:]CONTRACT]",
-    .doc = "Show each channel's rate, bandwidth and memory, and each consumer's transport, latency, "
-           "lag, loss and held samples.\v"
-           "On a terminal the view is redrawn in place: q quits, and the arrows scroll. Elsewhere, "
-           "or with --count, the views are printed one after another.",
+    .doc =
+        "Show each channel's rate, bandwidth and memory, and each consumer's transport, latency, "
+        "lag, loss and held samples.\v"
+        "On a terminal the view is redrawn in place: q quits, and the arrows scroll. Elsewhere, "
+        "or with --count, the views are printed one after another.",
 };
 
 /* A second's worth; NAN if it is not known. */
@@ -120,7 +121,8 @@ static void add_json(struct text *text, const struct top *top)
         add_json_rate(text, "rate_hz", rates.samples);
         add_json_rate(text, "bytes_per_s", rates.bytes);
         text_add(text, ",\"consumers\":[");
-        for (const ridl_endpoint_report *each = provider; (each = next_shown(top, provider, each));) {
+        for (const ridl_endpoint_report *each = provider;
+             (each = next_shown(top, provider, each));) {
             json_item(text);
             json_link(text, each);
             json_figure(text, "latency_ns", each->link.latency);

@@ -196,7 +196,8 @@ void seats_receive(struct lane_writer *lane, struct lane_seat *seat, const struc
     pthread_mutex_unlock(&writer->lock);
 }
 
-void seats_survey(struct lane_writer *lane, const struct lane_seat *seat, struct lane_survey *survey)
+void seats_survey(struct lane_writer *lane, const struct lane_seat *seat,
+                  struct lane_survey *survey)
 {
     struct ring_writer *writer = (struct ring_writer *)lane;
     pthread_mutex_lock(&writer->lock);
@@ -205,7 +206,8 @@ void seats_survey(struct lane_writer *lane, const struct lane_seat *seat, struct
         survey->memory += writer->coming->memory.region.length;
     for (const struct slab *slab = writer->slabs; slab; slab = slab->next)
         survey->memory += slab->memory.region.length;
-    const struct ring_memory *newest = writer->slabs ? &writer->slabs->memory : &writer->ring_memory;
+    const struct ring_memory *newest =
+        writer->slabs ? &writer->slabs->memory : &writer->ring_memory;
     bool fell_back = newest->source != writer->supply.sources.first;
     if (fell_back && seat && !seat->tap)
         memcpy(survey->fallback, writer->excuse.text, sizeof survey->fallback);

@@ -112,7 +112,8 @@ ridl_status seats_admit(struct lane_writer *lane, const struct lane_peer *peer,
                         const struct lane_demand *demand, struct lane_seat **result);
 void seats_receive(struct lane_writer *lane, struct lane_seat *seat, const struct lane_note *note);
 bool seats_is_sending(struct lane_writer *lane, struct lane_seat *seat);
-void seats_survey(struct lane_writer *lane, const struct lane_seat *seat, struct lane_survey *survey);
+void seats_survey(struct lane_writer *lane, const struct lane_seat *seat,
+                  struct lane_survey *survey);
 void seats_drop(struct lane_writer *lane, struct lane_seat *seat);
 void seats_adopt(struct ring_writer *writer);
 /* Under the lock: tells every reader of the slabs that came and went. */

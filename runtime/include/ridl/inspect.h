@@ -56,9 +56,9 @@ struct ridl_endpoint_report {
     int64_t memory; /* of the lanes that it and its consumers write */
 
     /* A consumer's. */
-    const char *wanted;                   /* the provider that it named, or "" */
-    ridl_status status;                   /* RIDL_OK: linked; RIDL_NO_PROVIDER: waiting; or refused */
-    const char *reason;                   /* "" if it is linked */
+    const char *wanted; /* the provider that it named, or "" */
+    ridl_status status; /* RIDL_OK: linked; RIDL_NO_PROVIDER: waiting; or refused */
+    const char *reason; /* "" if it is linked */
     const ridl_endpoint_report *provider; /* NULL unless it is linked */
     ridl_link_report link;
 };
@@ -74,8 +74,8 @@ typedef struct ridl_survey {
 } ridl_survey;
 
 /* Blocks for the broker's answer, 5 s at most, and then for up to `timeout` until all nodes have
- * answered. It does not wait for one that is paused. Thread-safe. The survey owns all that it points
- * to, and the caller frees it. */
+ * answered. It does not wait for one that is paused. Thread-safe. The survey owns all that it
+ * points to, and the caller frees it. */
 RIDL_API ridl_status ridl_inspect(ridl_node *node, int64_t timeout, const ridl_survey **survey);
 RIDL_API void ridl_survey_free(const ridl_survey *survey);
 

@@ -90,7 +90,8 @@ Test(inspect, says_why_a_consumer_has_no_link)
     connect_frames(open_node("picky"), NULL, SUBSCRIBING(.transport = "iceoryx"));
     open_camera(NULL);
 
-    assert_contains(look_at("lost")->reason, "no node 'camara' provides robonix/prm/camera/depth, but 'camera' does");
+    assert_contains(look_at("lost")->reason,
+                    "no node 'camara' provides robonix/prm/camera/depth, but 'camera' does");
     assert_contains(look_at("newer")->reason, "is version 1.0 in provider 'camera', but 2.0");
     assert_eventually(look_at("picky")->status == RIDL_MISMATCH);
     assert_contains(look_at("picky")->reason, "asks for the transport 'iceoryx'");

@@ -13,7 +13,8 @@ TOOL_SUITE(doctor);
 static Camera *camera;
 static Viewer *viewer;
 
-/* A reader that has lost 4 of 10 frames, holds one and lags by 5; an observer; and one that waits. */
+/* A reader that has lost 4 of 10 frames, holds one and lags by 5; an observer; and one that waits.
+ */
 static void open_scene(void)
 {
     camera = open_camera(NULL);
@@ -128,7 +129,8 @@ Test(top, tells_the_rate_bandwidth_and_latency_of_what_is_sent)
 Test(top, redraws_a_terminal_scrolls_and_gives_it_back)
 {
     open_scene();
-    struct tool *top = tool_start("script -qec 'stty cols 60 rows 5; TERM=xterm timeout --foreground 20 ridl top; stty -a' /dev/null");
+    struct tool *top = tool_start("script -qec 'stty cols 60 rows 5; TERM=xterm timeout "
+                                  "--foreground 20 ridl top; stty -a' /dev/null");
     tool_await(top, "\033[?1049h");
     tool_await(top, "camera:rob..rm/camera/depth");
     tool_await(top, "viewer");
@@ -151,7 +153,8 @@ Test(doctor, checks_each_thing_and_prints_json)
 
 Test(doctor, says_how_to_fix_settings_and_limits)
 {
-    assert_contains(assert_shell(1, "RIDL_TRANSPORT=smh ridl doctor"), "fix: correct RIDL_TRANSPORT");
+    assert_contains(assert_shell(1, "RIDL_TRANSPORT=smh ridl doctor"),
+                    "fix: correct RIDL_TRANSPORT");
     assert_contains(assert_shell(1, "RIDL_WAIT=nap ridl doctor"), "RIDL_WAIT must be");
     const char *text = assert_shell(0, "ulimit -Sn 100; ulimit -Sf 4000000; ridl doctor");
     assert_contains(text, "only 100 descriptors");
@@ -175,7 +178,8 @@ Test(doctor, finds_working_iceoryx_a_slow_governor_and_low_memory)
     const char *text = assert_shell(
         0, "mkdir -p cpu/cpu0/cpufreq && echo powersave > cpu/cpu0/cpufreq/scaling_governor && "
            "echo 'MemAvailable: 1000 kB' > meminfo && unshare -rm sh -c 'mount --bind cpu "
-           "/sys/devices/system/cpu && mount --bind meminfo /proc/meminfo && RIDL_DOMAIN=in ridl doctor'");
+           "/sys/devices/system/cpu && mount --bind meminfo /proc/meminfo && RIDL_DOMAIN=in ridl "
+           "doctor'");
     assert_contains(text, "1 of 1 CPUs use 'powersave'");
     assert_contains(text, "only 1.02 MB is available");
 }
@@ -186,7 +190,8 @@ Test(doctor, explains_why_two_nodes_are_not_connected)
     open_scene();
     assert_contains(assert_shell(0, "ridl doctor camera viewer"), "'viewer' is linked to " DEPTH);
     assert_contains(assert_shell(1, "ridl doctor lost camera"), "RIDL_REMAP=camara=camera");
-    assert_contains(assert_shell(1, "ridl doctor newer camera"), "fix: build both from one contract");
+    assert_contains(assert_shell(1, "ridl doctor newer camera"),
+                    "fix: build both from one contract");
     assert_contains(assert_shell(1, "ridl doctor viewr camera"), "did you mean 'viewer'?");
     assert_contains(assert_shell(1, "ridl doctor viewer spy"), "'viewer' consumes " DEPTH);
     assert_contains(assert_shell(1, "ridl doctor"), "problem  links       'newer' is refused");
@@ -197,6 +202,8 @@ Test(doctor, finds_a_provider_in_another_domain)
     open_camera(NULL);
     setenv("RIDL_DOMAIN", "lab", 1);
     open_viewer(NULL);
-    assert_contains(assert_shell(0, "ridl doctor"), "'camera' provides it in domain 'default', not 'lab'");
-    assert_contains(assert_shell(1, "RIDL_DOMAIN= ridl doctor viewer camera"), "it is in domain 'lab'");
+    assert_contains(assert_shell(0, "ridl doctor"),
+                    "'camera' provides it in domain 'default', not 'lab'");
+    assert_contains(assert_shell(1, "RIDL_DOMAIN= ridl doctor viewer camera"),
+                    "it is in domain 'lab'");
 }
