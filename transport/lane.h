@@ -91,7 +91,7 @@ struct lane_sample {
 };
 
 struct lane_survey {
-    uint64_t memory;
+    int64_t memory;
     int64_t lag, held;  /* a seat's samples: yet to be taken, and taken but not released */
     char fallback[384]; /* why its newest memory is not from the source that it prefers, or "" */
 };

@@ -151,8 +151,10 @@ static void join(const struct survey *survey, ridl_endpoint_report *consumer)
     ridl_endpoint_report *provider = &survey->endpoints[entry->place];
     consumer->provider = provider;
     consumer->channel = provider->channel;
-    if (provider->memory >= 0 && consumer->memory > 0)
-        provider->memory += consumer->memory;
+    bool consumer_writes = consumer->kind != RIDL_OUTPUT_STREAM && !consumer->observes;
+    if (consumer_writes && provider->memory >= 0)
+        provider->memory =
+            consumer->memory < 0 ? RIDL_UNKNOWN : provider->memory + consumer->memory;
 
     const struct fact *near = find(survey, FACT_LINK, consumer->id, peer);
     const struct fact *far = find(survey, FACT_LINK, peer, consumer->id);

@@ -7,7 +7,7 @@
 
 static struct lane_survey survey(struct lane_writer *writer, const struct lane_seat *seat)
 {
-    struct lane_survey found = {.lag = RIDL_UNKNOWN, .held = RIDL_UNKNOWN};
+    struct lane_survey found = {.memory = RIDL_UNKNOWN, .lag = RIDL_UNKNOWN, .held = RIDL_UNKNOWN};
     if (writer->ops->survey)
         writer->ops->survey(writer, seat, &found);
     return found;
@@ -52,16 +52,21 @@ static void add_link(int *file, struct link *link)
     facts_add(file, &fact);
 }
 
-static uint64_t memory_of(const struct endpoint *endpoint)
+static void add_memory(int64_t *sum, struct lane_writer *writer)
 {
-    uint64_t memory = endpoint->writer ? survey(endpoint->writer, NULL).memory : 0;
-    if (endpoint->mirror.observers)
-        memory += survey(endpoint->mirror.writer, NULL).memory;
+    int64_t memory = writer ? survey(writer, NULL).memory : 0;
+    *sum = *sum == RIDL_UNKNOWN || memory == RIDL_UNKNOWN ? RIDL_UNKNOWN : *sum + memory;
+}
+
+static int64_t memory_of(const struct endpoint *endpoint)
+{
+    int64_t sum = 0;
+    add_memory(&sum, endpoint->writer);
+    add_memory(&sum, endpoint->mirror.writer);
     for (const struct link *link = endpoint->links; link && !endpoint->writer; link = link->next)
         for (size_t role = 0; role < RIDL_ROLE_COUNT && !link->is_observer; role++)
-            if (link->lanes[role].seat)
-                memory += survey(link->lanes[role].writer, NULL).memory;
-    return memory;
+            add_memory(&sum, link->lanes[role].seat ? link->lanes[role].writer : NULL);
+    return sum;
 }
 
 static void add_endpoint(int *file, const struct endpoint *endpoint)
@@ -71,7 +76,7 @@ static void add_endpoint(int *file, const struct endpoint *endpoint)
                         .status = endpoint->refusal.status,
                         .sequence = (int64_t)endpoint->flow.count,
                         .bytes = (int64_t)endpoint->flow.bytes,
-                        .memory = (int64_t)memory_of(endpoint)};
+                        .memory = memory_of(endpoint)};
     if (fact.status != RIDL_OK)
         memcpy(fact.reason, endpoint->refusal.reason, sizeof fact.reason);
     facts_add(file, &fact);

@@ -201,11 +201,12 @@ void seats_survey(struct lane_writer *lane, const struct lane_seat *seat,
 {
     struct ring_writer *writer = (struct ring_writer *)lane;
     pthread_mutex_lock(&writer->lock);
-    survey->memory = writer->ring_memory.region.length;
+    uint64_t memory = writer->ring_memory.region.length;
     if (writer->coming)
-        survey->memory += writer->coming->memory.region.length;
+        memory += writer->coming->memory.region.length;
     for (const struct slab *slab = writer->slabs; slab; slab = slab->next)
-        survey->memory += slab->memory.region.length;
+        memory += slab->memory.region.length;
+    survey->memory = (int64_t)memory;
     const struct ring_memory *newest =
         writer->slabs ? &writer->slabs->memory : &writer->ring_memory;
     bool fell_back = newest->source != writer->supply.sources.first;

@@ -45,7 +45,8 @@ TransportTest(inspect, tells_a_channels_flow_and_how_its_reader_keeps_up)
     assert_same_text(reader->link.why, "both ends asked for it");
     assert_equal(provider->sequence, 7);
     assert_true(provider->bytes > 7 * 4096 && provider->bytes < 7 * 4500);
-    assert_true(provider->memory >= provider->bytes);
+    assert_true(is_on_ports() ? provider->memory == RIDL_UNKNOWN
+                              : provider->memory >= provider->bytes);
     assert_true(reader->link.lossless && reader->link.latency > 0 && reader->link.latency < most);
     assert_equal(reader->link.lag, 4);
     assert_equal(reader->link.held, 2);
