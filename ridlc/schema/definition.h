@@ -5,7 +5,7 @@
 
 #include <ridl/descriptor.h>
 
-#define DEFINITION_RULE \
+#define DEFINITION_RULE                                                                            \
     "================================================================================\n"
 
 char *schema_definition(const ridl_type *type);

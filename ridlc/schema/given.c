@@ -119,7 +119,8 @@ static void add_type_file(schema_store *store, const char *path)
 static void add_idl_file(schema_store *store, const char *path)
 {
     const char *written = package_type_name(store, path);
-    const idl_file *file = written && excluded(store, written, NULL) ? NULL : idl_add_file(store, path);
+    const idl_file *file =
+        written && excluded(store, written, NULL) ? NULL : idl_add_file(store, path);
     for (size_t i = 0; file && i < file->unit_count; i++)
         if (!excluded(store, file->units[i]->name, NULL))
             ARENA_PUSH(&store->memory, store->added, store->added_count, file->units[i]);

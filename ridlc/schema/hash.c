@@ -46,8 +46,7 @@ static void feed_field(struct sha256_ctx *digest, const ridl_field *field)
 
 static void feed_type(struct sha256_ctx *digest, const ridl_type *type)
 {
-    static const ridl_field filler = {.name = SCHEMA_FILLER,
-                                      .item = RIDL_ITEM_UINT8};
+    static const ridl_field filler = {.name = SCHEMA_FILLER, .item = RIDL_ITEM_UINT8};
     feed(digest, "{\"type_name\": \"");
     feed(digest, type->name);
     feed(digest, "\", \"fields\": [");

@@ -118,6 +118,6 @@ const char *package_type_name(schema_store *store, const char *path)
     const char *name = basename(path), *dot = strrchr(name, '.');
     if (!owner)
         return NULL;
-    return arena_printf(&store->memory, "%s/%s/%.*s", owner->name, family_word(store, path), (int)(dot - name),
-                        name);
+    return arena_printf(&store->memory, "%s/%s/%.*s", owner->name, family_word(store, path),
+                        (int)(dot - name), name);
 }

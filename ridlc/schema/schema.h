@@ -62,8 +62,8 @@ bool schema_add_catalog_beside(schema_store *store, const char *program);
  * an id, a type's name, or whole components of a path below the added folder. */
 bool schema_exclude(schema_store *store, const char *pattern);
 
-/* A .ridl, .msg, .srv, .action or .idl file, or all those in a folder. The packages in and beside it
- * are searched too. */
+/* A .ridl, .msg, .srv, .action or .idl file, or all those in a folder. The packages in and beside
+ * it are searched too. */
 bool schema_add_file(schema_store *store, const char *path);
 
 /* The text of a .ridl file. `label` stands for the file in diagnostics. The text is copied. */

@@ -87,7 +87,8 @@ static schema_unit *add_from_idl(schema_store *store, const type_name *name, con
     schema_unit *unit = dict_get(store->types, name->full);
     if (!unit && file && !file->start.source->errors) {
         report_error(store, source_named(store, path), "it does not define '%s'", name->full);
-        report_suggestion(store, "its modules and its struct must be named like its folders and it");
+        report_suggestion(store,
+                          "its modules and its struct must be named like its folders and it");
     }
     return unit;
 }
@@ -121,8 +122,9 @@ static const char *parse_heading(schema_store *store, schema_place line)
             return arena_copy(&store->memory, name, strcspn(name, " \t\n"));
         }
     }
-    report_error(store, line,
-                 "expected 'MSG: package/msg/Name' or 'IDL: package/msg/Name' after the line of '='");
+    report_error(
+        store, line,
+        "expected 'MSG: package/msg/Name' or 'IDL: package/msg/Name' after the line of '='");
     return NULL;
 }
 
@@ -152,7 +154,8 @@ void types_add_definition(schema_store *store, const type_name *name, schema_sou
         rule = find_rule(start.at, end, "=", SECTION_RULE_LENGTH);
         type_name section;
         if (strncmp(heading.at, IDL_HEADING, strlen(IDL_HEADING)) == 0)
-            ARENA_PUSH(&store->memory, files, count, idl_declare_section(store, written, start, rule));
+            ARENA_PUSH(&store->memory, files, count,
+                       idl_declare_section(store, written, start, rule));
         else if (type_name_parse(store, heading, written, NULL, &section))
             add_section(store, section, start, rule);
     }

@@ -68,7 +68,7 @@ struct schema_unit {
     } state;
     bool malformed;
     struct idl_file *idl; /* NULL unless it was read from IDL */
-    const char *text; /* of types, for telling a repeat from a conflict */
+    const char *text;     /* of types, for telling a repeat from a conflict */
 };
 
 /* For a type that a store built. */

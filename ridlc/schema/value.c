@@ -230,7 +230,8 @@ const char *value_quoted(arena *memory, const char *text, char quote)
     strbuf quoted = {0};
     strbuf_add(memory, &quoted, &quote, 1);
     for (; *text; text++) {
-        const char *meaning = *text == quote || !strchr("\"'", *text) ? strchr(meanings, *text) : NULL;
+        const char *meaning =
+            *text == quote || !strchr("\"'", *text) ? strchr(meanings, *text) : NULL;
         strbuf_add(memory, &quoted, "\\", meaning != NULL);
         strbuf_add(memory, &quoted, meaning ? &escapes[meaning - meanings] : text, 1);
     }
@@ -255,7 +256,8 @@ const char *value_number(arena *memory, ridl_item item, const void *items, size_
     item_value value = {.bits64 = 0};
     memcpy(&value, (const char *)items + index * type->size, type->size);
     if (item == RIDL_ITEM_FLOAT32 || item == RIDL_ITEM_FLOAT64)
-        return float_digits(memory, type->size == 4 ? value.float32 : value.float64, type->size == 4);
+        return float_digits(memory, type->size == 4 ? value.float32 : value.float64,
+                            type->size == 4);
     uint64_t sign = (uint64_t)type->is_signed << (8 * type->size - 1);
     return value.bits64 & sign ? arena_printf(memory, "-%" PRIu64, 2 * sign - value.bits64)
                                : arena_printf(memory, "%" PRIu64, value.bits64);

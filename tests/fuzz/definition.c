@@ -1,5 +1,5 @@
 /* The input is a line with the name of a type, service or action, and then its own text or its
- * complete definition. */
+ * complete definition in either encoding. */
 #include "tests/fuzz/descriptors.h"
 #include "tests/fuzz/fuzz.h"
 

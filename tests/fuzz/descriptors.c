@@ -60,6 +60,19 @@ static void check_type(const ridl_type *type)
     schema_destroy(store);
 }
 
+static void check_idl(schema_store *store, const schema_unit *unit)
+{
+    const char *text = schema_unit_idl(store, unit);
+    if (!text)
+        return; /* its file has another struct, which is faulty */
+    schema_store *again = schema_create(false);
+    require(schema_add_definition(again, unit->name, text, strlen(text)));
+    for (size_t i = 0; i < SCHEMA_MAX_PARTS && unit->messages[i]; i++)
+        require_same(&unit->messages[i]->type,
+                     schema_find_type(again, unit->messages[i]->type.name));
+    schema_destroy(again);
+}
+
 /* As a tool does with the description that a provider left with the broker. */
 static void check_contract(arena *memory, const ridl_contract *contract)
 {
@@ -101,6 +114,8 @@ void check_store(schema_store *store)
     /* The last unit uses all the others. */
     for (size_t i = 0; last && !last->contract && i < SCHEMA_MAX_PARTS && last->messages[i]; i++)
         check_type(&last->messages[i]->type);
+    if (last && !last->contract)
+        check_idl(store, last);
     emit_headers(&memory, store, NULL);
     arena_free(&memory);
 }

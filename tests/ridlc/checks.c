@@ -201,9 +201,10 @@ static bool same_item(ridl_item a, ridl_item b, bool exactly)
 
 static bool same_field(const ridl_field *a, const ridl_field *b, bool exactly)
 {
-    bool same = same_string(a->name, b->name) && same_item(a->item, b->item, exactly) && a->shape == b->shape &&
-                a->offset == b->offset && a->item_size == b->item_size && a->length == b->length &&
-                a->string_bound == b->string_bound && a->default_count == b->default_count;
+    bool same = same_string(a->name, b->name) && same_item(a->item, b->item, exactly) &&
+                a->shape == b->shape && a->offset == b->offset && a->item_size == b->item_size &&
+                a->length == b->length && a->string_bound == b->string_bound &&
+                a->default_count == b->default_count;
     for (size_t i = 0; same && i < a->default_count; i++)
         same = same_default(a, b, i);
     return same;
@@ -292,7 +293,8 @@ static void expect_idl_rebuilds(schema_store *store, const schema_unit *unit)
         for (size_t j = 0; j < message->constant_count; j++) {
             const schema_constant *a = &message->constants[j];
             const schema_constant *b = &schema_message_of(type)->constants[j];
-            ridl_field value = {.name = a->name, .item = a->item, .default_count = 1}, other = value;
+            ridl_field value = {.name = a->name, .item = a->item, .default_count = 1},
+                       other = value;
             value.item_size = other.item_size = primitive_of(a->item)->size;
             value.defaults = a->value;
             other.name = b->name, other.item = b->item, other.defaults = b->value;

@@ -58,22 +58,26 @@ Test(encodings, arrays_constants_and_defaults_are_written_as_ros_writes_them)
                               "string<=4[<=2] c [\"it's\"]\nbool d true\nbyte[] e\n");
     expect_printed(
         "ros2idl", "p/msg/T",
-        PREAMBLE("msg", "p/msg/T") "#include \"p/msg/E.idl\"\n\nmodule p {\n  module msg {\n"
-        "    typedef double double__2[2];\n"
-        "    typedef p::msg::E p__msg__E;\n"
-        "    typedef p__msg__E p__msg__E__3[3];\n"
-        "    module T_Constants {\n"
-        "      const uint8 A = 7;\n"
-        "      const string B = \"say \\\"hi\\\"\";\n"
-        "    };\n"
-        "    struct T {\n"
-        "      @default (value=\"(1.0, 0.1)\")\n      double__2 a;\n\n"
-        "      p__msg__E__3 b;\n\n"
-        "      @default (value=\"('it\\\\'s',)\")\n      sequence<string<4>, 2> c;\n\n"
-        "      @default (value=TRUE)\n      boolean d;\n\n"
-        "      sequence<octet> e;\n    };\n  };\n};\n" PREAMBLE("msg", "p/msg/E")
-        "\nmodule p {\n  module msg {\n    struct E {\n"
-        "      uint8 structure_needs_at_least_one_member;\n    };\n  };\n};\n");
+        PREAMBLE("msg",
+                 "p/msg/T") "#include \"p/msg/E.idl\"\n\nmodule p {\n  module msg {\n"
+                            "    typedef double double__2[2];\n"
+                            "    typedef p::msg::E p__msg__E;\n"
+                            "    typedef p__msg__E p__msg__E__3[3];\n"
+                            "    module T_Constants {\n"
+                            "      const uint8 A = 7;\n"
+                            "      const string B = \"say \\\"hi\\\"\";\n"
+                            "    };\n"
+                            "    struct T {\n"
+                            "      @default (value=\"(1.0, 0.1)\")\n      double__2 a;\n\n"
+                            "      p__msg__E__3 b;\n\n"
+                            "      @default (value=\"('it\\\\'s',)\")\n      sequence<string<4>, "
+                            "2> c;\n\n"
+                            "      @default (value=TRUE)\n      boolean d;\n\n"
+                            "      sequence<octet> e;\n    };\n  };\n};\n" PREAMBLE(
+                                "msg",
+                                "p/msg/E") "\nmodule p {\n  module msg {\n    struct E {\n"
+                                           "      uint8 structure_needs_at_least_one_member;\n    "
+                                           "};\n  };\n};\n");
 }
 
 Test(encodings, idl_is_printed_as_it_was_written_and_compiles)

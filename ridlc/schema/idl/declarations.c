@@ -158,12 +158,15 @@ static bool read_struct(idl_reader *self, const idl_notes *notes)
         return false;
     }
     found->place = name.place;
-    idl_define(self, name.text,
-               (idl_symbol){.type = {type_name_in_field(&store->memory, found->name.full), "", NULL}});
+    idl_define(
+        self, name.text,
+        (idl_symbol){.type = {type_name_in_field(&store->memory, found->name.full), "", NULL}});
     idl_add_comment(self, &found->heading, name.place, notes->comment);
     bool is_read = idl_expect(self, "{");
+    self->struct_scope = arena_printf(&store->memory, "%s" CONSTANTS_MODULE, scoped);
     while (is_read && !lexer_accept(&self->tokens, "}"))
         is_read = read_member(self, found);
+    self->struct_scope = NULL;
     return is_read;
 }
 

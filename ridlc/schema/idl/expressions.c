@@ -25,7 +25,8 @@ void idl_define(idl_reader *self, const char *name, idl_symbol symbol)
     self->store->idl_expansion += strlen(key) + sizeof symbol;
     idl_symbol *known = dict_get(self->store->idl_symbols, key);
     if (!known)
-        dict_put(memory, &self->store->idl_symbols, key, known = arena_alloc(memory, sizeof *known));
+        dict_put(memory, &self->store->idl_symbols, key,
+                 known = arena_alloc(memory, sizeof *known));
     *known = symbol;
 }
 
@@ -44,10 +45,12 @@ static const char *with_slashes(idl_reader *self, const char *name)
     return path;
 }
 
-/* In this scope, and then in each around it. */
+/* In this scope, and then in each around it. A struct's scope is its module of constants. */
 static const idl_symbol *look_up(idl_reader *self, const char *name)
 {
-    const char *path = with_slashes(self, name), *scope = *name == ':' ? "" : self->scope;
+    const char *path = with_slashes(self, name), *scope = self->struct_scope;
+    if (*name == ':' || !scope)
+        scope = *name == ':' ? "" : self->scope;
     for (int length = (int)strlen(scope); length >= 0; length--) {
         if (length && scope[length - 1] != '/')
             continue;
@@ -217,7 +220,8 @@ static bool read_item_type(idl_reader *self, idl_type *type)
     if (!type->base)
         return name_type(self, word, type);
     if (name_ends_with(type->base, "string") && lexer_accept(&self->tokens, "<"))
-        type->base = read_bound(self, arena_printf(&self->store->memory, "%s<=", type->base), "", ">");
+        type->base =
+            read_bound(self, arena_printf(&self->store->memory, "%s<=", type->base), "", ">");
     return type->base;
 }
 
@@ -263,7 +267,8 @@ static bool read_arguments(idl_reader *self, idl_value *value, bool *is_comment)
         }
         if (is_language)
             wanted = &other;
-        bool is_named = is_language || lexer_accept(tokens, "value") || lexer_accept(tokens, "text");
+        bool is_named =
+            is_language || lexer_accept(tokens, "value") || lexer_accept(tokens, "text");
         if ((is_named && !idl_expect(self, "=")) || !idl_read_value(self, wanted))
             return false;
         *is_comment |= is_language && other.string && strcmp(other.string, "comment") == 0;

@@ -95,7 +95,7 @@ typedef struct sections {
         const char *name;
         const schema_unit *unit;
         const idl_file *file; /* NULL: the unit is not from IDL */
-    } *list;
+    } * list;
     size_t count;
 } sections;
 
@@ -103,7 +103,8 @@ static void add_section(sections *self, const char *name, const schema_unit *uni
                         const idl_file *file)
 {
     arena *memory = &self->store->memory;
-    if (dict_mark(memory, &self->seen, file ? arena_printf(memory, "%p", (const void *)file) : name))
+    if (dict_mark(memory, &self->seen,
+                  file ? arena_printf(memory, "%p", (const void *)file) : name))
         ARENA_PUSH(memory, self->list, self->count,
                    ((struct section){file && file->name ? file->name : name, unit, file}));
 }
@@ -112,8 +113,8 @@ static void add_used(sections *self, const schema_unit *unit)
 {
     for (size_t i = 0; i < SCHEMA_MAX_PARTS && unit->messages[i]; i++) {
         const ridl_type *type = &unit->messages[i]->type;
-        for (const ridl_field *field = type->fields; field && field < type->fields + type->field_count;
-             field++) {
+        for (const ridl_field *field = type->fields;
+             field && field < type->fields + type->field_count; field++) {
             const schema_unit *used = field->type ? schema_message_of(field->type)->unit : NULL;
             if (used)
                 add_section(self, used->name, used, used->idl);

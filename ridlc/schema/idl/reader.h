@@ -38,8 +38,8 @@ typedef struct idl_symbol {
 /* The annotations that mean something here. */
 typedef struct idl_notes {
     const char *comment; /* @verbatim, or NULL */
-    idl_value initial; /* @default */
-    idl_value number;  /* @value */
+    idl_value initial;   /* @default */
+    idl_value number;    /* @value */
 } idl_notes;
 
 /* A struct and the constants of its "_Constants" module, which may come first. */
@@ -55,9 +55,10 @@ typedef struct idl_reader {
     lexer tokens;
     schema_store *store;
     idl_file *file;
-    const char *scope; /* "pkg/msg/", or "" */
-    strbuf key;    /* for looking a name up */
-    dict *structs;     /* by scoped name */
+    const char *scope;        /* "pkg/msg/", or "" */
+    const char *struct_scope; /* "pkg/msg/T_Constants/", or NULL outside a struct */
+    strbuf key;               /* for looking a name up */
+    dict *structs;            /* by scoped name */
 } idl_reader;
 
 /* tokens.c */

@@ -79,7 +79,8 @@ static const char *list_literal(idl_reader *self, idl_value value)
 void idl_add_field(idl_reader *self, idl_struct *owner, schema_place origin, const idl_type *type,
                    const char *name, const idl_notes *notes)
 {
-    const char *initial = *type->bounds ? list_literal(self, notes->initial) : notes->initial.literal;
+    const char *initial =
+        *type->bounds ? list_literal(self, notes->initial) : notes->initial.literal;
     if (type->enumeration)
         add_enumerators(self, owner, origin, type->enumeration);
     idl_add_comment(self, &owner->fields, origin, notes->comment);
@@ -139,7 +140,8 @@ static void enter_whole(idl_reader *self, const type_name *part)
             return;
     }
     if (family->part_count > 1 &&
-        type_name_parse(self->store, parts[0]->place, part->unit, NULL, &whole) && !whole.is_message)
+        type_name_parse(self->store, parts[0]->place, part->unit, NULL, &whole) &&
+        !whole.is_message)
         enter_unit(self, &whole, parts, family->part_count);
 }
 

@@ -80,7 +80,8 @@ static const char *field_type(writer *self, const ridl_field *field)
 {
     const char *item = item_type(self, field);
     if (field->shape == RIDL_SHAPE_ARRAY)
-        return replaced(self, arena_printf(self->memory, "%s:%u", item, field->length), ":<>", "__");
+        return replaced(self, arena_printf(self->memory, "%s:%u", item, field->length), ":<>",
+                        "__");
     if (field->shape == RIDL_SHAPE_SINGLE)
         return item;
     return field->length ? arena_printf(self->memory, "sequence<%s, %u>", item, field->length)

@@ -24,8 +24,11 @@ Test(idl, each_construct_means_what_its_msg_text_does)
          "bool a\nbyte b\nchar c\nfloat32 d\nfloat64 e\nint8 struct\nint32 sequence\n"},
         {STRUCT("sequence<string<3>> a; sequence < wstring , 010 > b; wstring<0x10> c;"),
          "string<=3[] a\nwstring[<=8] b\nwstring<=16 c\n"},
+        {IN_MSG("module T_Constants { const short N = 4; }; struct T { string<N> a; };"),
+         "int16 N=4\nstring<=4 a\n"},
         {STRUCT("uint8 structure_needs_at_least_one_member;"), ""},
-        {IN_MSG("typedef long A, B[2]; typedef B C; typedef sequence<A> D; struct T { C c; D d; };"),
+        {IN_MSG(
+             "typedef long A, B[2]; typedef B C; typedef sequence<A> D; struct T { C c; D d; };"),
          "int32[2] c\nint32[] d\n"},
         {"const short N = -3;" IN_MSG("struct T { octet a[-::N]; };"
                                       "module T_Constants { const long max_size = N; };"),
@@ -116,9 +119,10 @@ Test(idl, files_are_found_like_msg_files_and_mix_with_them)
 {
     write_file("p/msg/A.msg", "B b\n");
     write_file("p/msg/A.idl", "never read, as an install has one beside each .msg file");
-    write_file("p/msg/B.idl", "\xef\xbb\xbf#include \"p/msg/B.idl\"\r\n#include \"p/shared.idl\"\r\n"
-                              "#include \"std_msgs/msg/Header.idl\"\r\n" IN_MSG(
-                                  "struct B { std_msgs::msg::Header h; Triple t; };"));
+    write_file("p/msg/B.idl",
+               "\xef\xbb\xbf#include \"p/msg/B.idl\"\r\n#include \"p/shared.idl\"\r\n"
+               "#include \"std_msgs/msg/Header.idl\"\r\n" IN_MSG(
+                   "struct B { std_msgs::msg::Header h; Triple t; };"));
     write_file("p/shared.idl", "typedef double Triple[3];");
     write_file("p/srv/S.idl", "#include \"../msg/A.idl\"\nmodule p { module srv {"
                               "struct S_Response { }; struct S_Request { msg::A a; }; }; };");
