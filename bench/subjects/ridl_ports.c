@@ -2,6 +2,8 @@
 #include "bench/subjects/ridl_common.h"
 #include "bench/subjects/roudi.h"
 
+#include <iceoryx_binding_c/log.h>
+
 enum {
     CHUNK_ROOM = 2048, /* for a message's fields, and the room that every loan has */
     SPARE_CHUNKS = 4,  /* as plain iceoryx's, and the loan that is begun early */
@@ -21,6 +23,7 @@ static void prepare(const struct subject *subject, const struct stream *streams,
     for (size_t i = 0; i < count; i++)
         if (is_call(streams[i].kind))
             spare = SPARE_CALL_CHUNKS;
+    iox_set_loglevel(Iceoryx_LogLevel_Error); /* ridl leaves it to a program that links iceoryx */
     roudi_start(streams, count, message_size, spare, folder);
 }
 

@@ -55,6 +55,7 @@ static void run_contained_test(void)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     contained_test();
     close_nodes();
+    children_kill();
 }
 
 void run_on_ports(const char *pools, void (*test)(void))

@@ -9,6 +9,7 @@ static void publish_and_then_alter(void *unused)
 {
     (void)unused;
     Camera *camera = open_camera(NULL);
+    parent_hear();
     Frame *frame;
     assert_ok(prm_camera_depth_loan(camera, VGA, &frame));
     uint8_t *pixels = ridl_alloc(frame, &frame->data, VGA);
@@ -23,6 +24,8 @@ ZeroCopyTest(delivery, the_reader_sees_the_very_memory_that_the_writer_filled)
 {
     Viewer *viewer = open_viewer(NULL);
     struct child camera = child_start(publish_and_then_alter, NULL);
+    assert_ok(ridl_wait_for_peers(viewer, 1, PATIENCE));
+    child_tell(camera, 0);
     const Frame *frame = hold_frame(viewer);
     const uint8_t *pixels = ridl_items(frame, &frame->data);
     struct mapped_byte mapped = mapping_of(pixels);
