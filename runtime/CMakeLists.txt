@@ -16,6 +16,7 @@ add_library(ridl SHARED
             stream/publisher.c stream/subscriber.c
             call/answers.c call/client.c call/intake.c call/replies.c call/server.c call/updates.c
             call/verify.c
+            binding/binding.c
             cdr/decode.c cdr/encode.c cdr/plan.c
             discovery/contracts.c discovery/definitions.c discovery/loaded.c discovery/inspect.c discovery/survey.c discovery/watcher.c)
 add_library(ridl::ridl ALIAS ridl)

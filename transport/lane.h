@@ -112,6 +112,8 @@ struct lane_writer_ops {
     /* Sends the first `size` bytes. RIDL_FULL: a lossless reader has no room; the loan stands. */
     ridl_status (*publish)(struct lane_writer *writer, void *token, size_t size);
     void (*discard)(struct lane_writer *writer, void *token);
+    /* May be NULL. While a loan is kept, its memory is not lent again, however the loan ends. */
+    void (*keep)(struct lane_writer *writer, void *token, bool is_kept);
     /* Asks lossless readers to ring the doorbell when they next make room. */
     void (*arm)(struct lane_writer *writer);
     /* Control. The reader gets every sample published after this returns. */

@@ -8,6 +8,7 @@
 
 enum {
     DEFAULT_CALLS = 64,
+    MOST_SEATS = 16, /* for its provider, and those that retired holding a request */
     MOST_HOLDS = 256,
     DEFAULT_PROGRESS_DEPTH = 64,
     MOST_PROGRESS_DEPTH = 500
@@ -66,8 +67,9 @@ static ridl_status prepare(struct endpoint *endpoint)
     struct outlet_shape shape = {RIDL_ROLE_INPUT, MESSAGE_BULK_ALIGNMENT,
                                  sizeof(struct request_envelope), NULL};
     ridl_status status = outlet_open(&client->outlet, endpoint, shape,
-                                     call_lane_config(client->options.max_loans, 1));
+                                     call_lane_config(client->options.max_loans, MOST_SEATS));
     endpoint->writer = client->outlet.writer;
+    endpoint->outlet = &client->outlet;
     return status;
 }
 
@@ -85,6 +87,7 @@ const struct endpoint_ops client_ops = {.name = "client",
                                         .configure = configure,
                                         .prepare = prepare,
                                         .verify = envelope_verify,
+                                        .arm = updates_arm,
                                         .close = close_client};
 
 ridl_status ridl_connect_client(ridl_node *node, const ridl_contract *contract,

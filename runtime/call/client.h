@@ -82,6 +82,7 @@ ridl_status replies_read(ridl_client *client, unsigned spins);
 /* With `wanted` NULL, of any call. RIDL_TIMEOUT has no sentence. */
 ridl_status updates_next(ridl_client *client, struct pending *wanted, int64_t timeout,
                          ridl_update *update);
+int64_t updates_arm(void *endpoint);
 ridl_status updates_check_holds(const ridl_client *client);
 
 #endif

@@ -13,12 +13,18 @@ enum {
 };
 _Static_assert(JOBS_PER_CALLER <= 1 << INDEX_BITS && MAX_CALLERS < 1 << NUMBER_BITS, "ids fit");
 
-struct job *job_find(const ridl_server *server, ridl_call call)
+static struct job *job_named(const ridl_server *server, ridl_call call)
 {
     size_t index = call % (1 << INDEX_BITS), number = (call >> INDEX_BITS) % (1 << NUMBER_BITS);
     struct caller *caller = number <= MAX_CALLERS ? server->callers[number] : NULL;
     struct job *job = caller && index < JOBS_PER_CALLER ? &caller->jobs[index] : NULL;
-    if (job && job->id == call && job->state >= JOB_TAKEN)
+    return job && job->id == call ? job : NULL;
+}
+
+struct job *job_find(const ridl_server *server, ridl_call call)
+{
+    struct job *job = job_named(server, call);
+    if (job && job->state >= JOB_TAKEN)
         return job;
     fail(RIDL_INVALID, "the call has already ended, or is not this server's");
     return NULL;
@@ -44,11 +50,30 @@ void job_free(ridl_server *server, struct job *job)
     struct caller *caller = job->caller;
     if (job->state >= JOB_TAKEN)
         DL_DELETE(server->taken, job);
+    if (UNLIKELY(job->is_held)) {
+        job->state = JOB_ENDED;
+        caller->ended_count++;
+        return;
+    }
     job->state = JOB_FREE;
     source_release(&caller->source, RIDL_ROLE_INPUT, (uint32_t)(job - caller->jobs));
     LL_PREPEND(caller->free_jobs, job);
     if (UNLIKELY(--caller->job_count == 0 && caller->source.is_finished))
         forget_caller(server, caller);
+}
+
+ridl_status job_release(ridl_server *server, ridl_call call)
+{
+    struct job *job = job_named(server, call);
+    if (!job || !job->is_held)
+        return fail(RIDL_INVALID, "the call's request is not held by this server");
+    job->is_held = false;
+    server->hold_count--;
+    if (job->state == JOB_ENDED) {
+        job->caller->ended_count--;
+        job_free(server, job);
+    }
+    return RIDL_OK;
 }
 
 static ridl_status open_lane(ridl_server *server, struct caller *caller, ridl_role role)
@@ -96,7 +121,7 @@ RARE static ridl_status welcome(ridl_server *server, struct caller *caller)
 RARE static void note_cancel(struct caller *caller, ridl_call call, int64_t time)
 {
     for (struct job *job = caller->jobs; job < caller->jobs + caller->jobs_used; job++) {
-        if (job->state != JOB_FREE && job->clients_id == call) {
+        if (job->state >= JOB_QUEUED && job->clients_id == call) {
             job->cancel_came = true;
             job_show(job, (struct reflection){RIDL_EVENT_CANCEL, .time = time});
         }
@@ -115,7 +140,8 @@ static bool open_envelope(ridl_server *server, struct caller *caller,
         return false;
     }
     ridl_status status = RIDL_OK;
-    if (UNLIKELY(envelope.kind != ENVELOPE_REQUEST || caller->job_count == MAX_CALLS))
+    if (UNLIKELY(envelope.kind != ENVELOPE_REQUEST ||
+                 caller->job_count - caller->ended_count == MAX_CALLS))
         status = fail(RIDL_INVALID, "the client sent what the protocol does not allow");
     else if (UNLIKELY(!caller->number))
         status = welcome(server, caller);
@@ -186,6 +212,9 @@ static struct job *next_of(ridl_server *server, struct caller *caller, unsigned 
 
 ridl_status intake_next(ridl_server *server, unsigned spins, struct job **result)
 {
+    if (UNLIKELY(server->max_holds) && server->hold_count == server->max_holds)
+        return fail(RIDL_LIMIT, "all %u holds of %s are in use; release a request",
+                    server->max_holds, server->endpoint.contract->id);
     struct sources *sources = &server->sources;
     ridl_status status = sources_refresh(sources);
     for (size_t left = sources->count; status == RIDL_OK && left > 0; left--) {
@@ -194,6 +223,8 @@ ridl_status intake_next(ridl_server *server, unsigned spins, struct job **result
         struct job *job = next_of(server, caller, sources->count == 1 ? spins : 0);
         if (job) {
             job->state = JOB_TAKEN;
+            job->is_held = server->max_holds;
+            server->hold_count += job->is_held;
             DL_APPEND(server->taken, job);
             *result = job;
             return RIDL_OK;

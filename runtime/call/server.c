@@ -4,15 +4,17 @@
 
 static ridl_status configure(struct endpoint *endpoint, const void *options)
 {
-    (void)options;
     ridl_server *server = (ridl_server *)endpoint;
     biased_lock_init(&server->lock);
+    server->max_holds = ((const ridl_server_options *)options)->max_holds;
+    if (option_check("max_holds", server->max_holds, MOST_HELD_REQUESTS))
+        return RIDL_LIMIT;
     server->is_interruptible = is_interruptible(endpoint->contract);
     server->sources =
         (struct sources){.endpoint = endpoint, .size = sizeof(struct caller), .most = SIZE_MAX};
     endpoint->awaits = 1 << RIDL_ROLE_INPUT;
     endpoint->demands[RIDL_ROLE_INPUT] =
-        (struct lane_demand){CALL_LANE_DEPTH, JOBS_PER_CALLER, .lossless = true};
+        (struct lane_demand){CALL_LANE_DEPTH, MAX_CALLS + 1 + server->max_holds, .lossless = true};
     return RIDL_OK;
 }
 
@@ -37,11 +39,21 @@ static void close_server(struct endpoint *endpoint)
     biased_lock_destroy(&server->lock);
 }
 
+static int64_t arm_sources(void *endpoint)
+{
+    ridl_server *server = endpoint;
+    bool by_bias = biased_lock(&server->lock);
+    sources_arm(&server->sources);
+    biased_unlock(&server->lock, by_bias);
+    return RIDL_FOREVER;
+}
+
 const struct endpoint_ops server_ops = {.name = "server",
                                         .size = sizeof(ridl_server),
                                         .configure = configure,
                                         .prepare = prepare,
                                         .verify = envelope_verify,
+                                        .arm = arm_sources,
                                         .close = close_server};
 
 ridl_status ridl_provide_server(ridl_node *node, const ridl_contract *contract,
@@ -53,7 +65,8 @@ ridl_status ridl_provide_server(ridl_node *node, const ridl_contract *contract,
                                        CALL_KINDS,
                                        .provides = true,
                                        .transport = given.transport,
-                                       .wait = given.wait};
+                                       .wait = given.wait,
+                                       .options = &given};
     return endpoint_make(&server_ops, &request, server);
 }
 
@@ -81,17 +94,9 @@ static inline ridl_status attempt_take(void *context, unsigned spins)
     return status;
 }
 
-static void arm_sources(ridl_server *server)
-{
-    bool by_bias = biased_lock(&server->lock);
-    sources_arm(&server->sources);
-    biased_unlock(&server->lock, by_bias);
-}
-
 static int64_t arm_take(void *context)
 {
-    arm_sources(((struct taking *)context)->server);
-    return RIDL_FOREVER;
+    return arm_sources(((struct taking *)context)->server);
 }
 
 HOT ridl_status ridl_take_request(ridl_server *server, int64_t timeout, ridl_call *call,
@@ -116,6 +121,16 @@ HOT ridl_status ridl_take_request(ridl_server *server, int64_t timeout, ridl_cal
     if (server->endpoint.peers == 0)
         return endpoint_fail_unlinked(&server->endpoint, RIDL_TIMEOUT);
     return fail_static(RIDL_TIMEOUT, "timed out: a client is linked, but sent no new request");
+}
+
+ridl_status ridl_release_request(ridl_server *server, ridl_call call)
+{
+    if (!endpoint_is_usable((void *)server, &server_ops))
+        return endpoint_fail_unusable((void *)server, &server_ops);
+    bool by_bias = biased_lock(&server->lock);
+    ridl_status status = job_release(server, call);
+    biased_unlock(&server->lock, by_bias);
+    return status;
 }
 
 ridl_call_state ridl_state(void *handle, ridl_call call)
@@ -144,8 +159,7 @@ static ridl_status run_request_callback(struct handler *handler)
 
 static int64_t arm_request_callback(struct handler *handler)
 {
-    arm_sources((ridl_server *)handler->endpoint);
-    return RIDL_FOREVER;
+    return arm_sources(handler->endpoint);
 }
 
 ridl_status ridl_relay_requests(ridl_server *server, ridl_request_relay *relay,

@@ -12,14 +12,17 @@
 #include "transport/os/quick_clock.h"
 
 enum {
-    JOBS_PER_CALLER = MAX_CALLS + 1, /* one is always free, to read a cancel with */
-    MAX_CALLERS = 1024,              /* living or with jobs still open */
+    MOST_HELD_REQUESTS = 255,
+    JOBS_PER_CALLER =
+        MAX_CALLS + MOST_HELD_REQUESTS + 1, /* one is always free, to read a cancel with */
+    MAX_CALLERS = 1024,                     /* living or with jobs still open */
 };
 
 /* One call, as its server knows it. Its index in its caller is its request's hold. */
 struct job {
     enum {
         JOB_FREE,
+        JOB_ENDED, /* but its request is held */
         JOB_QUEUED,
         JOB_TAKEN,
         JOB_ACCEPTED
@@ -31,7 +34,7 @@ struct job {
     const void *request;
     void *loans[RIDL_ROLE_COUNT];
     uint32_t progress_count;
-    bool waits_past_deadline, cancel_came, cancel_told;
+    bool waits_past_deadline, cancel_came, cancel_told, is_held;
     struct job *prev, *next; /* in its caller's free list or queue, or the server's taken */
 };
 
@@ -41,7 +44,7 @@ struct caller {
     uint32_t number; /* its place in the server's table, from 1; 0: it has none yet */
     bool has_failed;
     struct mirror *mirror; /* its server's */
-    uint32_t job_count, jobs_used;
+    uint32_t job_count, ended_count, jobs_used;
     struct job *free_jobs, *queue;
     struct outlet outlets[RIDL_ROLE_COUNT];
     struct job jobs[JOBS_PER_CALLER];
@@ -53,6 +56,7 @@ struct ridl_server {
     struct sources sources;
     struct quick_clock clock;
     bool is_interruptible;
+    uint32_t max_holds, hold_count;
     uint64_t last_serial;
     struct job *taken;
     struct handler request_handler, cancel_handler;
@@ -85,8 +89,9 @@ ridl_status intake_next(ridl_server *server, unsigned spins, struct job **result
 ridl_call_state intake_state(ridl_server *server, struct job *job);
 /* NULL, with the reason, unless the call was taken and has not ended. */
 struct job *job_find(const ridl_server *server, ridl_call call);
-/* Frees it, and its caller if that was all that kept it. */
+/* Frees it unless it is held, and its caller if that was all that kept it. */
 void job_free(ridl_server *server, struct job *job);
+ridl_status job_release(ridl_server *server, ridl_call call);
 /* Gives up its link, and tells it the last error. */
 RARE void caller_fail(struct caller *caller, ridl_status status);
 void caller_free(void *source);

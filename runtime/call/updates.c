@@ -106,15 +106,16 @@ static inline ridl_status attempt_update(void *context, unsigned spins)
     return RIDL_TIMEOUT;
 }
 
-static int64_t arm_client(const ridl_client *client)
+int64_t updates_arm(void *endpoint)
 {
+    const ridl_client *client = endpoint;
     sources_arm(&client->sources);
     return client->first_timeout;
 }
 
 static int64_t arm_update(void *context)
 {
-    return arm_client(((struct seeking *)context)->client);
+    return updates_arm(((struct seeking *)context)->client);
 }
 
 ridl_status updates_check_holds(const ridl_client *client)
@@ -197,7 +198,7 @@ static ridl_status run_callback(struct handler *handler)
 
 static int64_t arm_callback(struct handler *handler)
 {
-    return arm_client((ridl_client *)handler->endpoint);
+    return updates_arm(handler->endpoint);
 }
 
 ridl_status ridl_on_update(ridl_client *client, ridl_update_callback *callback, void *user)

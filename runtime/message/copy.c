@@ -86,6 +86,18 @@ ridl_status ridl_copy_part(void *message, void *part, const void *source_message
                              : rebuild_items(&copy, found.field, part, found.count);
 }
 
+void message_copy_loan(void *loan, void *original)
+{
+    const struct builder *from = builder_of(original);
+    struct builder *to = builder_of(loan);
+    if (from->failure != RIDL_OK) {
+        to->needed_room = from->needed_room;
+        builder_fail(to, from->failure, from->failed_field, from->failed_amount);
+    } else {
+        ridl_copy_part(loan, loan, original, original, from->mould->type->size);
+    }
+}
+
 /* A clone keeps its original's place within a cache line, so that bulk data stays aligned. */
 static size_t lead_of(const void *message)
 {

@@ -55,6 +55,9 @@ void *message_begin(struct message_mould *mould, void *memory, size_t room);
 /* Ends what the caller knows to be a loan. Fails if building did. `size` counts from the prefix. */
 ridl_status message_seal(void *message, size_t *size);
 
+/* Makes one loan the same as another of its type, even if building that has failed. */
+void message_copy_loan(void *loan, void *original);
+
 /* Ends the loan of a message that will not be sent. */
 void message_cancel(void *message);
 

@@ -13,6 +13,7 @@
 #include <stdatomic.h>
 
 struct link;
+struct outlet;
 
 struct endpoint_ops {
     const char *name; /* for sentences: "publisher" */
@@ -24,6 +25,8 @@ struct endpoint_ops {
     /* Checks a sample that came in a lane of `role`, whose type may be NULL. A pure function. If
      * this is NULL, a sample is one message. */
     ridl_status (*verify)(const ridl_type *type, ridl_role role, const void *sample, size_t size);
+    /* As `struct awaited` has it, for what the endpoint reads. May be NULL. */
+    int64_t (*arm)(void *endpoint);
     /* After its links are closed, and also if opening it failed. It does not free the endpoint. */
     void (*close)(struct endpoint *endpoint);
     /* From the control thread: how many of a reader's samples the user holds. May be NULL. */
@@ -53,6 +56,7 @@ struct endpoint {
     uint64_t id;
     /* A lane that it writes for all its links, and that lane's role. May be NULL. */
     struct lane_writer *writer;
+    struct outlet *outlet; /* the writer's */
     ridl_role writer_role;
 
     struct waiter waiter; /* the user thread's; its doorbell is anyone's to ring */

@@ -16,7 +16,8 @@ enum {
     MOST_UNREAD_LINKS = 64,
     MOST_UNREAD_BYTES = 256 << 20,
     MOST_UNREAD_LOSSLESS_LINKS = 1024,
-    /* Ours; transports number theirs from 1. It is a refusal unless its status is RIDL_OK. */
+    /* Ours; transports number theirs from 1. Its status is RIDL_OK, RIDL_PEER_LOST from an
+     * end that retires, or else a refusal. */
     NOTE_VERDICT = 0,
 };
 
@@ -27,7 +28,7 @@ struct verdict {
 
 static bool is_live(const struct link *link)
 {
-    return !link->gone && !link->abandoned;
+    return !link->gone && !link->left && !link->abandoned;
 }
 
 struct link *link_find_live(const struct endpoint *endpoint)
@@ -152,12 +153,28 @@ void link_fail(struct link *link, ridl_status status)
     link_abandon(link);
 }
 
+void link_leave(struct link *link)
+{
+    if (!link->adopted) {
+        link_close(link);
+        return;
+    }
+    for (struct link_lane *lane = link->lanes; lane < link->lanes + RIDL_ROLE_COUNT; lane++)
+        if (lane->reader)
+            lane->reader->ops->stop(lane->reader);
+    send_verdict(link, RIDL_PEER_LOST, "");
+    link_abandon(link);
+}
+
 static void hear_verdict(struct link *link, const struct lane_note *note)
 {
     struct verdict verdict;
     memcpy(&verdict, note->body, sizeof verdict);
-    if (verdict.status == RIDL_OK) {
-        link->accepted = true;
+    if (verdict.status == RIDL_OK || verdict.status == RIDL_PEER_LOST) {
+        link->accepted |= verdict.status == RIDL_OK;
+        link->left = verdict.status == RIDL_PEER_LOST;
+        if (link->left && !link->endpoint->provides)
+            endpoint_retry_later(link->endpoint);
         recount(link);
         return;
     }
@@ -402,9 +419,9 @@ static ridl_status choose_carriers(struct link *link, const char *peers_transpor
 static bool is_still_sending(struct endpoint *consumer)
 {
     struct link *link = consumer->links;
-    while (link && !link->lanes[consumer->writer_role].seat)
+    while (link && (link->left || !link->lanes[consumer->writer_role].seat))
         link = link->next;
-    return link && read_notes(link);
+    return link && read_notes(link) && !link->left;
 }
 
 static ridl_status admit_to_mirror(struct link *link)

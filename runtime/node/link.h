@@ -36,6 +36,7 @@ struct link {
     bool accepted;     /* by the provider, which has opened the lane that this consumer writes */
     bool adopted;
     bool gone;      /* the peer hung up; what it published can still be read */
+    bool left;      /* likewise, but it retired, and may still hold samples of ours */
     bool abandoned; /* it is to be read no further */
     struct link *prev, *next;
 };
@@ -63,6 +64,9 @@ void link_let_go(struct link *link);
 
 /* Waits, without the lock meanwhile, for what was published to have left for the peers. */
 void links_finish_sending(const struct endpoint *endpoint);
+
+/* For an endpoint that retires: closes the link, or if it may hold samples, tells the peer. */
+void link_leave(struct link *link);
 
 /* At once. Only if the lanes that the peer reads will never be written again. */
 void link_close(struct link *link);

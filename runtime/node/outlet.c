@@ -183,3 +183,33 @@ ridl_status outlet_discard(struct outlet *outlet, void *message)
     cancel(outlet, (struct outlet_loan){message, token});
     return RIDL_OK;
 }
+
+ridl_status outlet_pin(struct outlet *outlet, size_t room, void **message, void **token)
+{
+    struct outlet_loan original = {*message, end_loan(outlet, *message)};
+    if (!(*token = original.token))
+        return RIDL_INVALID;
+    const struct lane_writer_ops *ops = outlet->writer->ops;
+    void *copy = NULL;
+    ridl_status status = ops->keep ? RIDL_OK : outlet_loan(outlet, room, &copy);
+    if (ops->keep)
+        ops->keep(outlet->writer, original.token, true);
+    if (ops->keep || status != RIDL_OK) {
+        outlet->loans[outlet->loan_count++] = original;
+        return status;
+    }
+    /* The original stays on loan from the lane, and is never sent. */
+    message_copy_loan(copy, original.message);
+    message_cancel(original.message);
+    *message = copy;
+    return RIDL_OK;
+}
+
+void outlet_unpin(struct outlet *outlet, void *token)
+{
+    struct lane_writer *writer = outlet->writer;
+    if (writer->ops->keep)
+        writer->ops->keep(writer, token, false);
+    else
+        writer->ops->discard(writer, token);
+}

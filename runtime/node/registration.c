@@ -79,6 +79,8 @@ static void retry(struct control_timer *timer)
 
 void endpoint_retry_later(struct endpoint *endpoint)
 {
+    if (endpoint->stage == STAGE_NEW) /* it has retired */
+        return;
     endpoint->retry.fire = retry;
     control_schedule(&endpoint->retry, RETRY_PAUSE);
 }
@@ -157,6 +159,7 @@ void endpoint_withdraw(struct endpoint *endpoint)
         return;
     DL_DELETE(endpoint->node->endpoints, endpoint);
     tell(endpoint, VERB_WITHDRAW);
+    endpoint->stage = STAGE_NEW;
 }
 
 static ridl_status prepare(struct endpoint *endpoint)

@@ -33,7 +33,7 @@ static bool has_successor(const struct link *link)
 static void update(struct sources *sources, struct source *source)
 {
     const struct link *link = source->link;
-    source->gone = link->gone || link->abandoned;
+    source->gone = link->gone || link->left || link->abandoned;
     if (link->abandoned || (link->gone && sources->wants_newest && has_successor(link))) {
         stop_readers(sources, source);
         return;

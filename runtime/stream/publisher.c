@@ -51,6 +51,7 @@ static ridl_status prepare(struct endpoint *endpoint)
     struct outlet_shape shape = {endpoint->writer_role, .alignment = options->alignment};
     ridl_status status = outlet_open(&publisher->outlet, endpoint, shape, config);
     endpoint->writer = publisher->outlet.writer;
+    endpoint->outlet = &publisher->outlet;
     return status;
 }
 

@@ -94,10 +94,13 @@ static int64_t count_held(const struct endpoint *endpoint, const struct lane_rea
     return count;
 }
 
+static int64_t arm_take(void *context);
+
 static const struct endpoint_ops ops = {.name = "subscriber",
                                         .size = sizeof(ridl_subscriber),
                                         .configure = configure,
                                         .count_held = count_held,
+                                        .arm = arm_take,
                                         .close = close_subscriber};
 
 static ridl_status open_subscriber(struct endpoint_request request,

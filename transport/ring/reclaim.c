@@ -85,7 +85,8 @@ static void free_unpinned(struct ring_writer *writer)
     writer->retired = (struct slot_queue){.end = &writer->retired.oldest};
     while (slot) {
         struct slot *younger = slot->younger;
-        if (filter_has(&filter, slot->sequence) && is_pinned(writer, slot->sequence))
+        if (slot->is_kept ||
+            (filter_has(&filter, slot->sequence) && is_pinned(writer, slot->sequence)))
             queue_push(&writer->retired, slot);
         else
             slot_free(slot);

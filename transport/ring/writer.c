@@ -57,11 +57,20 @@ static ridl_status loan(struct lane_writer *lane, size_t sample_size, struct lan
 
 static void discard(struct lane_writer *lane, void *token)
 {
-    (void)lane;
     struct slot *slot = token;
+    if (UNLIKELY(slot->is_kept)) {
+        queue_push(&((struct ring_writer *)lane)->retired, slot);
+        return;
+    }
     slot_free(slot);
     if (!slot->slab->stale)
         slot->slab->class->next_free = slot; /* it may be the one that readers are polling */
+}
+
+static void keep(struct lane_writer *lane, void *token, bool is_kept)
+{
+    (void)lane;
+    ((struct slot *)token)->is_kept = is_kept;
 }
 
 /* The samples of this class that a lossless reader has yet to take. */
@@ -214,6 +223,7 @@ static const struct lane_writer_ops ops = {
     .try_loan = try_loan,
     .publish = publish,
     .discard = discard,
+    .keep = keep,
     .arm = arm,
     .admit = seats_admit,
     .receive = seats_receive,

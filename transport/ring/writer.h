@@ -28,6 +28,7 @@ struct slot {
     uint32_t place;
     uint32_t size; /* of its sample, for taps */
     bool free;
+    bool is_kept; /* by the writer's user */
 };
 
 struct slot_queue {

@@ -2,6 +2,7 @@
 #ifndef RIDL_RIDL_H
 #define RIDL_RIDL_H
 
+#include <ridl/binding.h>
 #include <ridl/cdr.h>
 #include <ridl/client.h>
 #include <ridl/clock.h>

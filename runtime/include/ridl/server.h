@@ -19,6 +19,9 @@ typedef struct ridl_server ridl_server;
 typedef struct ridl_server_options {
     const char *transport; /* instead of RIDL_TRANSPORT */
     ridl_wait wait;
+    /* Up to 255. If not 0, each request is held until ridl_release_request, also past its call's
+     * end, and taking one more than this is RIDL_LIMIT. */
+    uint32_t max_holds;
 } ridl_server_options;
 
 typedef struct ridl_call_state {
@@ -65,6 +68,9 @@ RIDL_API ridl_status ridl_finish(ridl_server *server, ridl_call call, ridl_statu
 
 /* Ends any call with RIDL_FAILED. `reason` is as for ridl_reject. */
 RIDL_API ridl_status ridl_fail(ridl_server *server, ridl_call call, const char *reason);
+
+/* Only with the option max_holds. The request stays until its call has ended, too. */
+RIDL_API ridl_status ridl_release_request(ridl_server *server, ridl_call call);
 
 /* As it is now. `server` is any server, typed or not. */
 RIDL_API ridl_call_state ridl_state(void *server, ridl_call call);
