@@ -31,6 +31,7 @@ add_compile_definitions(_GNU_SOURCE RIDL_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
                     -Wcast-qual -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings
                     $<$<BOOL:${RIDL_WERROR}>:-Werror>)
+add_compile_options($<$<CONFIG:>:-O2>) # inside a project that has chosen no build type
 if(RIDL_SANITIZE)
   add_compile_options(-fsanitize=${RIDL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_options($<$<C_COMPILER_ID:GNU>:-Wno-tsan>) # it cannot follow the ring's fences

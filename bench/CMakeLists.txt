@@ -23,4 +23,4 @@ ridl_add_contracts(ridl-bench robonix/hal/localization/pose robonix/prm/camera/d
 target_link_libraries(ridl-bench PRIVATE ridl-bench-harness)
 include(subjects/peers.cmake)
 add_dependencies(ridl-bench ridld ridl-keeper)
-install(TARGETS ridl-bench)
+install(TARGETS ridl-bench COMPONENT bench)

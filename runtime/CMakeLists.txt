@@ -52,4 +52,7 @@ install(DIRECTORY include/ridl TYPE INCLUDE)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ridl.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(EXPORT ridl NAMESPACE ridl:: FILE ridl-targets.cmake
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/ridl)
-install(FILES ridl-config.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/ridl)
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(ridl-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ridl-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/ridl-config-version.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/ridl)

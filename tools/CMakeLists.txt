@@ -1,3 +1,6 @@
 add_subdirectory(text)
 add_subdirectory(bag)
 add_subdirectory(ridl)
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(package)
+endif()

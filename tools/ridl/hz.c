@@ -233,7 +233,9 @@ static void measure(struct hz *hz)
 
 static int run(int argc, char **argv)
 {
-    static struct hz hz = {.interval = RIDL_MS(1000), .duration = RIDL_FOREVER};
+    static struct hz hz;
+    hz.interval = RIDL_MS(1000);
+    hz.duration = RIDL_FOREVER;
     struct follower *follower = &hz.follower;
     parse_arguments(&grammar, argc, argv, &hz);
     hz.start = ridl_monotonic_ns();
