@@ -139,6 +139,9 @@ static uint32_t read_source(struct text_reader *reader)
         bool closes = closes_flow(&scan, reader->line + (begins || ends ? 3 : 0));
         if (!scan.has_content)
             continue;
+        /* Otherwise the {...} could be a key, and libfyaml keeps its every token until it knows. */
+        if (!first_line && scan.is_flow && !begins)
+            text_add(&reader->source, "--- ");
         first_line = first_line ? first_line : reader->line_number;
         add_line(reader);
         if (reader->source.failed || reader->source.length > LARGEST_SOURCE)

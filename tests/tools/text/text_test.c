@@ -29,7 +29,8 @@ static void use_fields(const char *fields)
 }
 
 enum {
-    AS_JSON = 0
+    AS_JSON = 0,
+    ROUNDS = 5000
 };
 
 /* Each message as a line of JSON, or as YAML with at most `items`; or else the fault. */
@@ -206,4 +207,29 @@ Test(text, a_decimal_comma_locale_changes_nothing)
     assert_same_text(localeconv()->decimal_point, ",");
     use_fields("a float32; b float64");
     assert_survives("{\"a\":1.5,\"b\":-0.25}");
+}
+
+Test(text, damaged_text_is_refused_or_gives_a_message_that_survives)
+{
+    static const char *const seeds[] = {
+        "{\"s\":[\"a \\\\ \\u00e9\\n\",{\"base64\":\"/w==\"}],\"p\":[{\"x\":1.5e3}],\"b\":\"AQI=\"}\n",
+        "s:\n- &a 'it''s'\n- *a\n- |\n  深 x\n- >-\n  a\n  b\np:\n- x: .inf # c\nb: [1, 0x2]\n---\n{}"};
+    static const char pieces[] = "{}[],:-'\"\\ \t\r\n#&*!|>%?01.eux\x7f";
+    use_fields("s string[]; p Point[]; b uint8[]");
+    unsigned seed = 1, accepted = 0;
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        char source[512];
+        snprintf(source, sizeof source, "%s", seeds[round % COUNT(seeds)]);
+        for (int edits = 1 + rand_r(&seed) % 3; edits > 0; edits--)
+            source[(size_t)rand_r(&seed) % strlen(source)] =
+                pieces[(size_t)rand_r(&seed) % strlen(pieces)];
+        snprintf(source, sizeof source, "%s", convert(source, AS_JSON));
+        if (*fault) {
+            assert_contains(fault, "line ");
+        } else {
+            assert_survives(source);
+            accepted++;
+        }
+    }
+    assert_true(accepted > ROUNDS / 20);
 }
