@@ -107,9 +107,3 @@ const char *tool_interrupt(struct tool *tool, int status)
     kill(tool->child.pid, SIGINT);
     return tool_finish(tool, status);
 }
-
-void check_text(const char *actual, const char *expected, const char *file, int line)
-{
-    if (strcmp(actual, expected) != 0)
-        check_fail(file, line, "wanted:\n%s\ngot:\n%s", expected, actual);
-}

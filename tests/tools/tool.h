@@ -34,7 +34,4 @@ const char *tool_finish(struct tool *tool, int status);
 /* Ctrl-C, and then the same. */
 const char *tool_interrupt(struct tool *tool, int status);
 
-#define assert_text(actual, expected) check_text(actual, expected, __FILE__, __LINE__)
-void check_text(const char *actual, const char *expected, const char *file, int line);
-
 #endif

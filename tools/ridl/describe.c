@@ -1,6 +1,6 @@
 #include "tools/ridl/address.h"
 #include "tools/ridl/subcommand.h"
-#include "tools/text/text.h"
+#include "tools/text/members.h"
 
 #include <stdlib.h>
 
@@ -65,10 +65,8 @@ static void print_plainly(const ridl_contract *contract)
 /* Nothing for NULL. */
 static void add_member(struct text *json, const char *name, const char *string)
 {
-    if (!string)
-        return;
-    text_printf(json, ",\"%s\":", name);
-    text_add_json_string(json, string);
+    if (string)
+        json_string(json, name, string);
 }
 
 static void add_tool(struct text *json, const ridl_contract *contract)

@@ -1,4 +1,5 @@
 /* Rate and jitter come from publish times, so that this program's own pace does not show. */
+#include "tools/ridl/figures.h"
 #include "tools/ridl/follow.h"
 #include "tools/ridl/subcommand.h"
 
@@ -154,26 +155,12 @@ static void find_latencies(struct hz *hz, size_t first, double *p50, double *p99
 
 static const struct column {
     const char *key, *heading;
-    const char *units[4]; /* each a thousand times the last */
+    const char *unit; /* NULL: nanoseconds */
 } columns[] = {
-    {"rate_hz", "rate", {"Hz", "kHz", "MHz", "GHz"}},
-    {"jitter_ns", "jitter", {"ns", "us", "ms", "s"}},
-    {"bytes_per_s", "bandwidth", {"B/s", "kB/s", "MB/s", "GB/s"}},
-    {"latency_p50_ns", "latency p50", {"ns", "us", "ms", "s"}},
-    {"latency_p99_ns", "p99", {"ns", "us", "ms", "s"}},
-    {"latency_max_ns", "max", {"ns", "us", "ms", "s"}},
+    {"rate_hz", "rate", "Hz"},           {"jitter_ns", "jitter", NULL},
+    {"bytes_per_s", "bandwidth", "B/s"}, {"latency_p50_ns", "latency p50", NULL},
+    {"latency_p99_ns", "p99", NULL},     {"latency_max_ns", "max", NULL},
 };
-
-static void print_cell(const struct column *column, double value)
-{
-    char cell[32] = "-";
-    size_t unit = 0;
-    for (; value >= 999.95 && unit + 1 < COUNT_OF(column->units); unit++)
-        value /= 1000;
-    if (!isnan(value))
-        snprintf(cell, sizeof cell, "%.4g %s", value, column->units[unit]);
-    printf(" %11s", cell);
-}
 
 static void print_heading(void)
 {
@@ -201,7 +188,8 @@ static void report(struct hz *hz, const struct tally *tally)
         if (hz->is_json)
             printf(isnan(values[i]) ? ",\"%s\":null" : ",\"%s\":%.3f", columns[i].key, values[i]);
         else
-            print_cell(&columns[i], values[i]);
+            printf(" %11s", columns[i].unit ? figure_in(columns[i].unit, values[i]).text
+                                            : figure_of_time(values[i]).text);
     }
     puts(hz->is_json ? "}" : "");
     hz->follower.failed |= fflush(stdout) != 0 && !should_stop();

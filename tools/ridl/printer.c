@@ -1,6 +1,7 @@
 #include "tools/ridl/printer.h"
 
 #include "tools/ridl/console.h"
+#include "tools/text/members.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -69,24 +70,18 @@ const char *outcome_name(ridl_status outcome)
     }
 }
 
-static void add_member(struct text *text, const char *name, const char *string)
-{
-    text_printf(text, ",\"%s\":", name);
-    text_add_json_string(text, string);
-}
-
 static void add_json_event(struct text *text, const char *name, const ridl_observation *event,
                            const void *message)
 {
     text_printf(text, "{\"event\":\"%s\"", name);
     if (event->call) {
         text_printf(text, ",\"call\":\"%" PRIu64 "\"", event->call);
-        add_member(text, "client", event->client);
+        json_string(text, "client", event->client);
     }
     if (event->event == RIDL_EVENT_OUTCOME)
-        add_member(text, "outcome", outcome_name(event->outcome));
+        json_string(text, "outcome", outcome_name(event->outcome));
     if (*event->reason)
-        add_member(text, "reason", event->reason);
+        json_string(text, "reason", event->reason);
     if (event->type) {
         text_add(text, ",\"message\":");
         text_add_json(text, text_message(event->type, message));

@@ -62,24 +62,6 @@ const char *presence_note(const ridl_node_report *node)
     return notes[node->presence];
 }
 
-static void add_comma(struct text *text)
-{
-    if (text->length && !strchr("{[", text->data[text->length - 1]))
-        text_add(text, ",");
-}
-
-void json_key(struct text *text, const char *key)
-{
-    add_comma(text);
-    text_printf(text, "\"%s\":", key);
-}
-
-void json_string(struct text *text, const char *key, const char *value)
-{
-    json_key(text, key);
-    text_add_json_string(text, value);
-}
-
 void json_figure(struct text *text, const char *key, int64_t value)
 {
     json_key(text, key);
@@ -87,12 +69,6 @@ void json_figure(struct text *text, const char *key, int64_t value)
         text_add(text, "null");
     else
         text_printf(text, "%" PRId64, value);
-}
-
-void json_item(struct text *text)
-{
-    add_comma(text);
-    text_add(text, "{");
 }
 
 void json_channel(struct text *text, const ridl_endpoint_report *provider)

@@ -2,7 +2,7 @@
 #ifndef RIDL_TOOLS_RIDL_SURVEY_H
 #define RIDL_TOOLS_RIDL_SURVEY_H
 
-#include "tools/text/text.h"
+#include "tools/text/members.h"
 
 #include <ridl/ridl.h>
 
@@ -38,13 +38,8 @@ const ridl_endpoint_report *next_consumer(const ridl_survey *survey,
 /* "", " (paused)" or " (not answering)" */
 const char *presence_note(const ridl_node_report *node);
 
-/* Adds `"key":value`, after a comma unless it is an object's first. */
-void json_key(struct text *text, const char *key);
-void json_string(struct text *text, const char *key, const char *value);
 /* RIDL_UNKNOWN is null. */
 void json_figure(struct text *text, const char *key, int64_t value);
-/* Begins an object in an array. */
-void json_item(struct text *text);
 /* Members, with no braces: those that name a provider's channel, and those of a consumer's link. */
 void json_channel(struct text *text, const ridl_endpoint_report *provider);
 void json_link(struct text *text, const ridl_endpoint_report *consumer);

@@ -120,7 +120,7 @@ static void add_line(struct text_reader *reader)
 {
     size_t tabs = strspn(reader->line, "\t");
     for (size_t i = 0; i < tabs; i++)
-        text_add(&reader->source, "        ");
+        text_add(&reader->source, "  ");
     text_append(&reader->source, reader->line + tabs, reader->line_size - tabs);
 }
 

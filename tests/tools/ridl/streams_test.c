@@ -147,7 +147,7 @@ Test(streams, hz_prints_a_table_with_latencies_until_ctrl_c)
     struct tool *table = tool_start("ridl hz pose --interval 20ms");
     struct tool *json = tool_start("ridl hz pose --interval 20ms --json");
     tool_await(table, "samples    lost        rate      jitter   bandwidth latency p50");
-    tool_await(table, " Hz ");
+    tool_await(table, "Hz ");
     assert_contains(tool_interrupt(table, 0), "in all:\n");
     assert_eventually(figure(tool_await(json, "latency_p50_ns") + json->seen - 14, "p50_ns") > 0);
     tool_interrupt(json, 0);

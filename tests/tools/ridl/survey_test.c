@@ -54,8 +54,8 @@ Test(list, shows_nodes_channels_links_and_who_has_none)
 Test(list, says_so_when_there_is_nothing_or_no_such_channel)
 {
     assert_contains(assert_shell(0, "ridl list"), "has no nodes");
-    assert_text(assert_shell(0, "ridl list --json"),
-                "{\"domain\":\"default\",\"nodes\":[],\"channels\":[],\"unlinked\":[]}\n");
+    assert_same_text(assert_shell(0, "ridl list --json"),
+                     "{\"domain\":\"default\",\"nodes\":[],\"channels\":[],\"unlinked\":[]}\n");
     open_scene();
     assert_true(!strstr(assert_shell(0, "ridl list camera:depth"), "lost"));
     assert_contains(assert_shell(1, "ridl list camera/dpeth"), "did you mean 'camera/depth'?");
@@ -65,11 +65,12 @@ Test(list, says_so_when_there_is_nothing_or_no_such_channel)
 Test(list, prints_json)
 {
     open_scene();
-    assert_text(assert_shell(0, "ridl list --json | jq -c '[.nodes[].name], (.channels[] | [.node, "
-                                ".sequence, (.consumers[] | .node, .lost, .held, .lag), "
-                                ".observers[].node]), (.unlinked[] | [.node, .provider, .state])'"),
-                "[\"camera\",\"lost\",\"spy\",\"viewer\"]\n"
-                "[\"camera\",10,\"viewer\",4,1,5,\"spy\"]\n[\"lost\",\"camara\",\"waiting\"]\n");
+    assert_same_text(
+        assert_shell(0, "ridl list --json | jq -c '[.nodes[].name], (.channels[] | [.node, "
+                        ".sequence, (.consumers[] | .node, .lost, .held, .lag), "
+                        ".observers[].node]), (.unlinked[] | [.node, .provider, .state])'"),
+        "[\"camera\",\"lost\",\"spy\",\"viewer\"]\n"
+        "[\"camera\",10,\"viewer\",4,1,5,\"spy\"]\n[\"lost\",\"camara\",\"waiting\"]\n");
 }
 
 Test(list, draws_arrows_the_way_that_samples_go)
@@ -146,8 +147,8 @@ Test(top, redraws_a_terminal_scrolls_and_gives_it_back)
 
 Test(doctor, checks_each_thing_and_prints_json)
 {
-    assert_text(assert_shell(0, "ridl doctor --json | jq -r '.[].subject' | uniq | xargs"),
-                "namespaces broker transport memory io_uring limits governor links\n");
+    assert_same_text(assert_shell(0, "ridl doctor --json | jq -r '.[].subject' | uniq | xargs"),
+                     "namespaces broker transport memory io_uring limits governor links\n");
     assert_contains(assert_shell(2, "ridl doctor camera"), "two nodes");
 }
 

@@ -212,8 +212,10 @@ Test(text, a_decimal_comma_locale_changes_nothing)
 Test(text, damaged_text_is_refused_or_gives_a_message_that_survives)
 {
     static const char *const seeds[] = {
-        "{\"s\":[\"a \\\\ \\u00e9\\n\",{\"base64\":\"/w==\"}],\"p\":[{\"x\":1.5e3}],\"b\":\"AQI=\"}\n",
-        "s:\n- &a 'it''s'\n- *a\n- |\n  深 x\n- >-\n  a\n  b\np:\n- x: .inf # c\nb: [1, 0x2]\n---\n{}"};
+        "{\"s\":[\"a \\\\ "
+        "\\u00e9\\n\",{\"base64\":\"/w==\"}],\"p\":[{\"x\":1.5e3}],\"b\":\"AQI=\"}\n",
+        "s:\n- &a 'it''s'\n- *a\n- |\n  深 x\n- >-\n  a\n  b\np:\n- x: .inf # c\nb: [1, "
+        "0x2]\n---\n{}"};
     static const char pieces[] = "{}[],:-'\"\\ \t\r\n#&*!|>%?01.eux\x7f";
     use_fields("s string[]; p Point[]; b uint8[]");
     unsigned seed = 1, accepted = 0;
