@@ -196,6 +196,7 @@ static struct turn plan_turn(const struct role *role, struct track *track)
         .count = (unsigned)(scenario->count * frequency),
         .period_ns = traffic_of(shape, role)->period_ns,
         .crowded = role->each_reader && shape_readers(shape) >= stage->machine->cpu_count,
+        .loaded = stage->machine->load > 0,
         .record = &stage->record,
         .track = track,
     };

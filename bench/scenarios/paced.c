@@ -9,6 +9,8 @@
 enum {
     START_NS = 1000000, /* for the readers to begin waiting */
     MOST_EARLY_NS = 1000000,
+    /* A busy CPU wakes quickly, and a sender that used up its share of it would be held back. */
+    LOADED_EARLY_NS = 30000,
     CLOCK_EARLY_NS = 10000 /* the CPU clock is a system call, to be over well before a send */
 };
 
@@ -62,9 +64,8 @@ static void send_on_schedule(struct ends *ends, struct turn *turn, int64_t start
 
 void paced_source(struct ends *ends, struct turn *turn)
 {
-    int64_t early_ns = turn->period_ns / 4;
-    send_on_schedule(ends, turn, now_ns() + START_NS,
-                     early_ns < MOST_EARLY_NS ? early_ns : MOST_EARLY_NS);
+    int64_t early_ns = turn->period_ns / 4, most_ns = turn->loaded ? LOADED_EARLY_NS : MOST_EARLY_NS;
+    send_on_schedule(ends, turn, now_ns() + START_NS, early_ns < most_ns ? early_ns : most_ns);
 }
 
 /* Threads of one process start a millisecond apart, or each would wait for the others' pixels. */

@@ -59,6 +59,7 @@ struct turn {
     int64_t warm_by, deadline;
     int64_t period_ns, jitter_ns;
     bool crowded; /* it shares its CPU with others of its role */
+    bool loaded;  /* or with busy processes */
     struct record *record;
     struct track *track;
     struct spent began; /* a role that sets this anew leaves what came before out of its CPU */
