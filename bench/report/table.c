@@ -5,6 +5,25 @@
 
 #include <stdio.h>
 
+enum {
+    COLUMNS = 100,
+    NOTE_COLUMN = 21
+};
+
+/* A subject's name, and beside it two texts as one, broken at spaces. */
+static void print_note(const char *subject, const char *lead, const char *text)
+{
+    int column = printf("  %-18s %s", subject, lead);
+    for (; *text; text += strspn(text, " ")) {
+        int length = (int)strcspn(text, " ");
+        if (column + 1 + length > COLUMNS)
+            column = printf("\n%*s", NOTE_COLUMN - 1, "") - 1;
+        column += printf(" %.*s", length, text);
+        text += length;
+    }
+    putchar('\n');
+}
+
 void table_print_setting(const json_t *report)
 {
     const json_t *machine = json_object_get(report, "machine");
@@ -26,8 +45,9 @@ void table_print_setting(const json_t *report)
     const json_t *subjects = json_object_get(report, "subjects");
     for (size_t i = 0; i < json_array_size(subjects); i++) {
         const json_t *subject = json_array_get(subjects, i);
-        printf("  %-18s %s, %s\n", text_at(subject, "name"), text_at(subject, "version"),
-               text_at(subject, "build"));
+        if (*text_at(subject, "version"))
+            print_note(text_at(subject, "name"), cell_of("%s,", text_at(subject, "version")).text,
+                       text_at(subject, "build"));
     }
     puts("\nCPU is of one core, daemons included; net CPU leaves out the pacing and the work on "
          "pixels.\n"
@@ -116,9 +136,11 @@ void table_print_scenario(const json_t *report, const struct scenario *scenario)
     const json_t *skipped = json_object_get(report, "skipped");
     for (size_t i = 0, printed = 0; i < json_array_size(skipped); i++) {
         const json_t *skip = json_array_get(skipped, i);
-        if (text_is(skip, "scenario", scenario->name))
-            printf("%s  %-18s skipped: %s\n", printed++ ? "" : "\n", text_at(skip, "subject"),
-                   text_at(skip, "reason"));
+        if (!text_is(skip, "scenario", scenario->name))
+            continue;
+        if (printed++ == 0)
+            putchar('\n');
+        print_note(text_at(skip, "subject"), "skipped:", text_at(skip, "reason"));
     }
     print_targets(report, scenario);
     fflush(stdout);

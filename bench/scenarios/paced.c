@@ -64,7 +64,8 @@ static void send_on_schedule(struct ends *ends, struct turn *turn, int64_t start
 
 void paced_source(struct ends *ends, struct turn *turn)
 {
-    int64_t early_ns = turn->period_ns / 4, most_ns = turn->loaded ? LOADED_EARLY_NS : MOST_EARLY_NS;
+    int64_t early_ns = turn->period_ns / 4,
+            most_ns = turn->loaded ? LOADED_EARLY_NS : MOST_EARLY_NS;
     send_on_schedule(ends, turn, now_ns() + START_NS, early_ns < most_ns ? early_ns : most_ns);
 }
 

@@ -47,7 +47,7 @@ static void expect_sound_run(const char *command, size_t result_count, size_t ve
     for (size_t i = 0; i < json_array_size(targets); i++)
         verdicts += json_is_boolean(json_object_get(json_array_get(targets, i), "holds"));
     cr_expect_eq(verdicts, verdict_count, "%s", output);
-    for (const char *line = strstr(output, "\n  subject"); line; line = strchr(line + 1, '\n'))
+    for (const char *line = strchr(output, '\n'); line; line = strchr(line + 1, '\n'))
         cr_expect_leq(strcspn(line + 1, "\n"), 100, "too wide: %.120s", line + 1);
 }
 
