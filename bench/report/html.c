@@ -17,7 +17,7 @@ static const char style[] =
     "nav a{padding:3px 12px;border-radius:14px;background:#26395e;color:#fff;"
     "text-decoration:none}\n"
     "nav a.missed{background:#a3352b}\n"
-    ".charts{columns:2 540px;gap:14px;margin-bottom:-14px}\n"
+    ".charts{columns:2 540px;gap:14px}figure:last-child{margin:0}\n"
     "figure,.card{border-radius:10px;background:#fff;box-shadow:0 1px 3px #1c243022}\n"
     "figure{margin:0 0 "
     "14px;break-inside:avoid}\n"
@@ -47,7 +47,7 @@ static const char method[] =
     "change of placement.</p>\n"
     "<p><b>Pacing.</b> A paced sender keeps a fixed schedule, so a stall counts against every "
     "sample that it delays. Percentiles are by nearest rank. CPU and memory include each subject's "
-    "threads and daemons; where the sender is paced, CPU leaves out the pacing and the pixel "
+    "threads and daemons; net CPU leaves out the pacing and the pixel "
     "work.</p>\n"
     "</div></section>\n";
 
@@ -130,8 +130,8 @@ static void write_results(FILE *file, const json_t *results, const char *scenari
                    {"Maximum", NULL, "max_ns", time_cell},
                    {"Whole, p50", "whole", "p50_ns", time_cell},
                    {"Lost", NULL, "lost", count_cell},
-                   {"All CPU", NULL, "cpu_percent", percent_cell},
-                   {"Its CPU", NULL, "transport_cpu_percent", percent_cell},
+                   {"CPU", NULL, "cpu_percent", percent_cell},
+                   {"Net CPU", NULL, "transport_cpu_percent", percent_cell},
                    {"Memory", NULL, "memory_bytes", bytes_cell}};
     enum {
         COUNT = sizeof columns / sizeof *columns
