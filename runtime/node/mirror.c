@@ -7,11 +7,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* Most messages fit the slots that are made before the provider's own thread needs any. */
-enum {
-    PREPARED_SIZE = 1024
-};
-
 struct record {
     ridl_call call;
     int64_t time;
@@ -49,13 +44,11 @@ ridl_status mirror_join(struct endpoint *provider, struct lane_writer **writer)
                                      .channel = provider->channel,
                                      .max_depth = LANE_MAX_DEPTH,
                                      .max_loans = 1,
-                                     .max_readers = LANE_MAX_READERS};
+                                     .max_readers = LANE_MAX_READERS,
+                                     .bulky = true};
         ridl_status status = transport->open_writer(transport, &config, writer);
         if (status != RIDL_OK)
             return status;
-        struct lane_loan loan;
-        if ((*writer)->ops->loan(*writer, PREPARED_SIZE, &loan) == RIDL_OK)
-            (*writer)->ops->discard(*writer, loan.token);
         set_writer(mirror, *writer);
     }
     mirror->observers++;

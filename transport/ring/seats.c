@@ -258,8 +258,10 @@ void seats_adopt(struct ring_writer *writer)
     writer->departed = NULL;
     pthread_mutex_unlock(&writer->lock);
 
-    for (size_t i = 0; i < SIZE_CLASS_COUNT; i++)
+    for (size_t i = 0; i < SIZE_CLASS_COUNT; i++) {
         writer->classes[i].publish_limit = 0;
+        writer->classes[i].early_notice = writer->deepest_observer ? LANE_MAX_DEPTH : 0;
+    }
     struct lane_seat *seat, *next;
     LL_FOREACH_SAFE (departed, seat, next)
         seat_free(seat);

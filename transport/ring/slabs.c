@@ -42,11 +42,14 @@ uint32_t slabs_depth_granted(uint32_t slot_size, uint32_t depth, uint32_t demand
     return demand ? MIN(demand, slots_in(READERS_BUDGET, slot_size, depth, LANE_MAX_DEPTH)) : depth;
 }
 
+static uint32_t observers_depth(const struct ring_writer *writer, const struct size_class *class)
+{
+    return slots_in(OBSERVERS_BUDGET, class->slot_size, 0, writer->deepest_observer);
+}
+
 static uint32_t samples_to_keep(const struct ring_writer *writer, const struct size_class *class)
 {
-    uint32_t for_observers = MIN(writer->deepest_observer,
-                                 slots_in(OBSERVERS_BUDGET, class->slot_size, 0, LANE_MAX_DEPTH));
-    return MAX(MAX(class->depth, for_observers),
+    return MAX(MAX(class->depth, observers_depth(writer, class)),
                slabs_depth_granted(class->slot_size, class->depth, writer->deepest_demand));
 }
 
@@ -156,6 +159,20 @@ static void replenish(struct ring_writer *writer, struct size_class *class)
     tidy(writer, class);
 }
 
+/* No loan may wait for a deep observer's slots. So while there may be more to make, its lag is
+ * looked at several times a lap, and they are ordered well before they are needed. */
+static void prepare_for_observers(struct ring_writer *writer, struct size_class *class)
+{
+    uint32_t most = observers_depth(writer, class) + spares_of(class);
+    bool may_grow = class->slot_count >= slots_wanted(class) && class->slot_count < most &&
+                    observers_depth(writer, class) > class->depth;
+    class->early_notice = may_grow ? class->free_count / 2 : 0;
+    if (may_grow && class->live_count > writer->config.history + class->slot_count / 4 &&
+        !writer->ordered && !writer->coming && !is_starved(writer, class) &&
+        !growth_order(writer, class, MIN(class->slot_count, most - class->slot_count)))
+        starve(writer, class);
+}
+
 void slabs_prepare(struct ring_writer *writer, struct size_class *class)
 {
     if (!growth_collect(writer, false))
@@ -166,6 +183,7 @@ void slabs_prepare(struct ring_writer *writer, struct size_class *class)
         class->slot_count < wanted && !is_starved(writer, class) &&
         !growth_order(writer, class, wanted - class->slot_count))
         starve(writer, class);
+    prepare_for_observers(writer, class);
 }
 
 static ridl_status grow(struct ring_writer *writer, struct size_class *class)

@@ -184,7 +184,7 @@ static ridl_status publish(struct lane_writer *lane, void *token, size_t size)
     class->live_count++;
     wake_sleepers(writer);
     /* Now, rather than in the next loan, so that no sample waits for it. */
-    if (UNLIKELY(class->free_count < 2))
+    if (UNLIKELY(class->free_count < 2 + class->early_notice))
         slabs_prepare(writer, class);
     prefetch_next_slots(class, size);
     prefetch_for_writing(

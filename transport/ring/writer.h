@@ -56,7 +56,8 @@ struct size_class {
     uint64_t last_sequence;
     uint32_t slot_size; /* 0: not in use */
     uint32_t slot_count, free_count;
-    uint32_t live_count; /* published and not retired */
+    uint32_t early_notice; /* slabs_prepare is called this many free slots sooner */
+    uint32_t live_count;   /* published and not retired */
     uint32_t depth;
     uint32_t revivals;      /* times it was given up as idle */
     uint64_t starved_until; /* growth failed; before this sequence it is not tried again */
