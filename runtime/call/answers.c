@@ -46,7 +46,7 @@ static ridl_status send_reply(struct job *job, ridl_role role, const struct seal
     envelope.call = job->clients_id;
     envelope.progress_count = job->progress_count;
     *(struct reply_envelope *)sealed->envelope = envelope;
-    if (UNLIKELY(mirror_is_on(job->caller->mirror)))
+    if (job_is_observed(job))
         show_reply(job, sealed->envelope);
     return outlet_send(&job->caller->outlets[role], sealed);
 }

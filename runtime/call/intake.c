@@ -118,6 +118,13 @@ RARE static ridl_status welcome(ridl_server *server, struct caller *caller)
     return status;
 }
 
+void job_show(const struct job *job, struct reflection what)
+{
+    what.call = job->id;
+    what.peer = job->caller->source.link->peer_node;
+    mirror_show(job->caller->mirror, &what);
+}
+
 RARE static void note_cancel(struct caller *caller, ridl_call call, int64_t time)
 {
     for (struct job *job = caller->jobs; job < caller->jobs + caller->jobs_used; job++) {
@@ -169,8 +176,9 @@ static bool open_envelope(ridl_server *server, struct caller *caller,
     caller->job_count++;
     gauge_note(&caller->source.link->gauge, sample, 0);
     flow_add(&server->endpoint.flow, has_request ? message_prefix(job->request)->size : 0);
-    job_show(job, (struct reflection){RIDL_EVENT_REQUEST, .message = job->request,
-                                      .time = sample->time});
+    if (job_is_observed(job))
+        job_show(job, (struct reflection){RIDL_EVENT_REQUEST, .message = job->request,
+                                          .time = sample->time});
     return true;
 }
 

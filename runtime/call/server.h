@@ -70,14 +70,9 @@ static inline int64_t job_deadline(const struct job *job)
     return job->state == JOB_ACCEPTED ? job->deadline : job->expiry;
 }
 
-/* Tells the server's observers, if it has any. */
-static inline void job_show(const struct job *job, struct reflection what)
+static inline bool job_is_observed(const struct job *job)
 {
-    if (UNLIKELY(mirror_is_on(job->caller->mirror))) {
-        what.call = job->id;
-        what.peer = job->caller->source.link->peer_node;
-        mirror_show(job->caller->mirror, &what);
-    }
+    return UNLIKELY(mirror_is_on(job->caller->mirror));
 }
 
 /* intake.c */
@@ -89,6 +84,8 @@ ridl_status intake_next(ridl_server *server, unsigned spins, struct job **result
 ridl_call_state intake_state(ridl_server *server, struct job *job);
 /* NULL, with the reason, unless the call was taken and has not ended. */
 struct job *job_find(const ridl_server *server, ridl_call call);
+/* Tells the server's observers. Fills in the call and the peer. */
+__attribute__((noinline)) void job_show(const struct job *job, struct reflection what);
 /* Frees it unless it is held, and its caller if that was all that kept it. */
 void job_free(ridl_server *server, struct job *job);
 ridl_status job_release(ridl_server *server, ridl_call call);

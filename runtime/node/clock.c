@@ -22,18 +22,17 @@ struct ridl_clock {
 };
 
 /* A later page takes the first one's address, so ridl_now needs no lock. */
-static ridl_status map_offered(ridl_node *node)
+static void map_offered(struct node_clock *clock)
 {
-    struct node_clock *clock = &node->clock;
     void *page = mmap(clock->page, sizeof *clock->page, PROT_READ | PROT_WRITE,
                       MAP_SHARED | (clock->page ? MAP_FIXED : 0), clock->offered, 0);
+    if (page == MAP_FAILED) {
+        fail_errno("cannot map the domain's clock");
+        return;
+    }
     fd_close(&clock->offered);
     control_cancel(&clock->move);
-    if (page == MAP_FAILED)
-        return fail_errno("cannot map the domain's clock");
-    if (!clock->page)
-        clock->page = page;
-    return RIDL_OK;
+    clock->page = page;
 }
 
 static void move_when_ready(struct control_timer *timer)
@@ -44,21 +43,38 @@ static void move_when_ready(struct control_timer *timer)
         pread(node->clock.offered, &next, sizeof next, 0) == sizeof next && !next.version)
         control_schedule(timer, MOVING_PAUSE);
     else
-        map_offered(node);
+        map_offered(&node->clock);
 }
 
 ridl_status node_clock_offer(ridl_node *node, struct packet_fds *fds)
 {
-    if (fds->count != 1)
-        return node->clock.page ? RIDL_OK : RIDL_SYSTEM; /* the receive that lost it said why */
-    fd_close(&node->clock.offered);
-    node->clock.offered = packet_fds_take(fds, 0);
-    if (!node->clock.page)
-        return map_offered(node);
-    node->clock.move_by = deadline_after(TIME_TO_MOVE_OVER);
-    node->clock.move.fire = move_when_ready;
-    move_when_ready(&node->clock.move);
+    struct node_clock *clock = &node->clock;
+    if (fds->count != 1) /* the receive that lost it said why */
+        return clock->page || clock->offered >= 0 ? RIDL_OK : RIDL_SYSTEM;
+    fd_close(&clock->offered);
+    clock->offered = packet_fds_take(fds, 0);
+    if (clock->page) {
+        clock->move_by = deadline_after(TIME_TO_MOVE_OVER);
+        clock->move.fire = move_when_ready;
+        move_when_ready(&clock->move);
+    }
     return RIDL_OK;
+}
+
+/* Only when first needed, so that a node which must share no memory need not. NULL on failure. */
+RARE static const struct clock_page *map_first(const ridl_node *given)
+{
+    union {
+        const ridl_node *given;
+        ridl_node *node;
+    } pointer = {given};
+    if (node_check(given) != RIDL_OK)
+        return NULL;
+    control_lock();
+    if (!given->clock.page)
+        map_offered(&pointer.node->clock);
+    control_unlock();
+    return given->clock.page;
 }
 
 void node_clock_close(struct node_clock *clock)
@@ -78,6 +94,8 @@ static int64_t time_since(int64_t time, int64_t at, double rate)
 int64_t ridl_now(const ridl_node *node)
 {
     const struct clock_page *page = node ? node->clock.page : NULL;
+    if (UNLIKELY(node && !page))
+        page = map_first(node);
     for (uint64_t driver; page && (driver = page->driver);) {
         uint64_t version = page->version;
         const struct clock_setting *setting = &page->settings[version % 2];
@@ -122,7 +140,7 @@ static void hear(struct endpoint *endpoint, const struct broker_message *message
     clock->drives = message->verb == VERB_OPENED;
     refusal_set(&endpoint->refusal, message->status, message->text);
     if (clock->drives && endpoint->node->clock.offered >= 0)
-        map_offered(endpoint->node);
+        map_offered(&endpoint->node->clock);
     if (clock->drives)
         endpoint->stage = STAGE_OPEN;
     write_setting(clock);
@@ -130,15 +148,16 @@ static void hear(struct endpoint *endpoint, const struct broker_message *message
 
 static ridl_status configure(struct endpoint *endpoint, const void *options)
 {
-    (void)endpoint, (void)options;
-    return RIDL_OK;
+    (void)options;
+    return map_first(endpoint->node) ? RIDL_OK : RIDL_SYSTEM;
 }
 
 /* The broker does this too, but only later. */
 static void close_clock(struct endpoint *endpoint)
 {
     uint64_t id = endpoint->id;
-    atomic_compare_exchange_strong(&endpoint->node->clock.page->driver, &id, 0);
+    if (endpoint->node->clock.page)
+        atomic_compare_exchange_strong(&endpoint->node->clock.page->driver, &id, 0);
 }
 
 static const struct endpoint_ops ops = {.name = "clock",

@@ -23,8 +23,8 @@ void refusal_set(struct refusal *refusal, ridl_status status, const char *reason
 ridl_status refusal_report(const struct refusal *refusal);
 
 struct node_clock {
-    struct clock_page *page; /* constant once the node is open */
-    int offered;             /* a new broker's page, not yet mapped; or -1 */
+    struct clock_page *_Atomic page; /* NULL until it is needed, and then constant */
+    int offered;                     /* the broker's page, not yet mapped; or -1 */
     int64_t move_by;
     struct control_timer move;
 };

@@ -1,4 +1,4 @@
-/* The domain's time, in a page that the broker makes and every node maps. The broker says who
+/* The domain's time, in a page that the broker makes and any node may map. The broker says who
  * drives it, and takes that back when the driver goes. The driver writes the setting that is not in
  * use and then flips `version`, so it may stop or die anywhere. */
 #ifndef RIDL_RUNTIME_PROTOCOL_CLOCK_PAGE_H

@@ -9,8 +9,8 @@ extern "C" {
 #endif
 
 /* Nanoseconds since 1970. It can stand still or jump back while a player drives it, so time
- * intervals with ridl_monotonic_ns. With a NULL node it is the wall clock. Thread-safe; never
- * blocks or enters the kernel. */
+ * intervals with ridl_monotonic_ns. With a NULL node it is the wall clock. Thread-safe. A node's
+ * first call maps a page; later ones neither lock nor enter the kernel. */
 RIDL_API int64_t ridl_now(const ridl_node *node);
 
 typedef struct ridl_clock ridl_clock;
