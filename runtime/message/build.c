@@ -126,7 +126,8 @@ static ridl_status set_text(void *message, void *handle, ridl_item item, const v
     return build_text(builder, field, handle, text, length);
 }
 
-HOT ridl_status ridl_set_string_n(void *message, ridl_str *handle, const char *text, size_t length)
+HOT SENDING ridl_status ridl_set_string_n(void *message, ridl_str *handle, const char *text,
+                                          size_t length)
 {
     return set_text(message, handle, RIDL_ITEM_STRING, text, length);
 }
@@ -154,7 +155,7 @@ set_item_defaults(struct builder *builder, const ridl_field *field, char *items,
     return true;
 }
 
-HOT void *ridl_alloc_items(void *message, void *handle, size_t count)
+HOT SENDING void *ridl_alloc_items(void *message, void *handle, size_t count)
 {
     struct builder *builder = builder_of(message);
     const ridl_field *field = builder ? field_of(builder, handle, true) : NULL;

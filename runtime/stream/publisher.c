@@ -142,7 +142,7 @@ ridl_status ridl_connect_publisher(ridl_node *node, const ridl_contract *contrac
     return open_publisher(request, options, publisher);
 }
 
-HOT ridl_status ridl_loan(ridl_publisher *publisher, size_t room, void **message)
+HOT SENDING ridl_status ridl_loan(ridl_publisher *publisher, size_t room, void **message)
 {
     if (!message)
         return fail_no_place("message");
@@ -200,7 +200,7 @@ RARE static ridl_status publish_when_possible(ridl_publisher *publisher, struct 
                 publisher->endpoint.contract->id);
 }
 
-HOT ridl_status ridl_publish(ridl_publisher *publisher, void *message)
+HOT SENDING ridl_status ridl_publish(ridl_publisher *publisher, void *message)
 {
     if (UNLIKELY(!endpoint_is_usable((void *)publisher, &ops)))
         return endpoint_fail_unusable((void *)publisher, &ops);

@@ -14,6 +14,9 @@ enum {
 
 /* A call that users make for every sample is compiled as one piece, apart from its rare paths. */
 #define HOT __attribute__((flatten))
+/* A slow stream's writer wakes with cold caches, where each page of code costs a third of a
+ * microsecond. So what it runs for every sample lies together. */
+#define SENDING __attribute__((section("ridl_sending")))
 #define RARE __attribute__((noinline, cold))
 
 /* One turn of a spinning loop. */

@@ -8,7 +8,7 @@
 /* A reading that took longer was interrupted, and its ticks do not match its time. */
 #define CLEAN_READING 100
 
-int64_t quick_clock_anchor(struct quick_clock *clock)
+SENDING int64_t quick_clock_anchor(struct quick_clock *clock)
 {
     int64_t before = clock_now();
     clock->reach = 0;

@@ -32,7 +32,8 @@ static inline struct lane_loan lend(struct slot *slot)
     return (struct lane_loan){slot->shared->sample, slot};
 }
 
-static inline bool try_loan(struct lane_writer *lane, size_t sample_size, struct lane_loan *result)
+SENDING static inline bool try_loan(struct lane_writer *lane, size_t sample_size,
+                                    struct lane_loan *result)
 {
     size_t size = sizeof(struct ring_slot) + sample_size;
     const struct size_class *class = class_for((struct ring_writer *)lane, size);
@@ -155,7 +156,7 @@ static void prefetch_next_slots(const struct size_class *class, size_t end)
     }
 }
 
-static ridl_status publish(struct lane_writer *lane, void *token, size_t size)
+SENDING static ridl_status publish(struct lane_writer *lane, void *token, size_t size)
 {
     struct ring_writer *writer = (struct ring_writer *)lane;
     struct slot *slot = token;
