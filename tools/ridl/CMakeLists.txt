@@ -6,6 +6,7 @@ add_executable(ridl_command
                call.c describe.c echo.c follow.c hz.c picture.c pub.c request.c send.c
                doctor.c doctor_host.c doctor_links.c figures.c list.c survey.c top.c top_screen.c
                bag.c bag_cat.c bag_info.c bag_recover.c record.c
+               play.c play/cast.c play/controls.c play/timeline.c play/tracks.c
                )
 set_target_properties(ridl_command PROPERTIES OUTPUT_NAME ridl)
 target_link_libraries(ridl_command PRIVATE ridl_bag ridl_text PkgConfig::libpng Threads::Threads m)

@@ -20,6 +20,7 @@
     X(top) \
     X(doctor) \
     X(record) \
+    X(play) \
     X(bag_info) \
     X(bag_cat) \
     X(bag_recover) \
