@@ -6,6 +6,7 @@ option(RIDL_BUILD_TESTS "Build the test suites" ${PROJECT_IS_TOP_LEVEL})
 option(RIDL_BUILD_BENCH "Build ridl-bench" ${PROJECT_IS_TOP_LEVEL})
 option(RIDL_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(RIDL_WERROR "Treat warnings as errors" OFF)
+set(RIDL_PYTHON "" CACHE FILEPATH "A Python with NumPy 2, to build the package for")
 set(RIDL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -3,7 +3,7 @@ add_subdirectory(schema)
 add_executable(ridlc
                diagnostics.c main.c output.c visible.c
                emit/contract.c emit/fingerprint.c emit/header.c emit/literals.c emit/message.c
-               emit/names.c emit/templates.c emit/wrappers.c)
+               emit/names.c emit/stubs.c emit/templates.c emit/wrappers.c)
 add_executable(ridl::ridlc ALIAS ridlc)
 pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
 target_link_libraries(ridlc PRIVATE ridl_schema PkgConfig::nettle)

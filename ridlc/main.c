@@ -19,6 +19,7 @@ enum {
 enum {
     OPTION_LENIENT = 256,
     OPTION_CHECK,
+    OPTION_PYI,
     OPTION_EXCLUDE,
     OPTION_DEPFILE,
     OPTION_DEFINITION,
@@ -42,6 +43,7 @@ static const struct argp_option options[] = {
      "several interfaces in one file",
      0},
     {"check", OPTION_CHECK, NULL, 0, "Report faults, and write nothing", 0},
+    {"pyi", OPTION_PYI, NULL, 0, "Write ridl_contracts.pyi, for Python, instead of headers", 0},
     {"exclude", OPTION_EXCLUDE, "PATTERN", 0, "Leave out a file, folder, contract or type", 0},
     {"depfile", OPTION_DEPFILE, "FILE", 0,
      "For build tools: write a Make rule to FILE, and remove the headers that an earlier such run "
@@ -63,7 +65,7 @@ static void set_mode(struct argp_state *state, int mode)
 {
     command *self = state->input;
     if (self->mode && self->mode != mode)
-        argp_error(state, "give only one of --check, --definition and --hash");
+        argp_error(state, "give only one of --check, --pyi, --definition and --hash");
     self->mode = mode;
 }
 
@@ -72,6 +74,8 @@ static void check_usage(struct argp_state *state)
     const command *self = state->input;
     if (prints(self) && (!self->operands || dict_next(self->operands)))
         argp_error(state, "name one type");
+    if (self->mode == OPTION_PYI && self->depfile)
+        argp_error(state, "--depfile is for headers, not for --pyi");
     if (!self->operands)
         argp_error(state, "name a file, a folder, a contract or a type");
     if (!*self->output || (self->depfile && !*self->depfile))
@@ -107,6 +111,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         set_mode(state, key);
         return 0;
     case OPTION_CHECK:
+    case OPTION_PYI:
     case OPTION_HASH:
         set_mode(state, key);
         return 0;
@@ -218,7 +223,9 @@ static int run(command *self)
             print_about(self, last);
     } else {
         const dict *headers =
-            emit_headers(&self->memory, self->store, self->depfile ? MANIFEST_NAME : NULL);
+            self->mode == OPTION_PYI
+                ? emit_stubs(&self->memory, self->store)
+                : emit_headers(&self->memory, self->store, self->depfile ? MANIFEST_NAME : NULL);
         if (!failed(self) && self->mode != OPTION_CHECK)
             write_output(&self->memory, self->store, self->output, headers, self->depfile);
     }

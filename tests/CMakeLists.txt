@@ -51,6 +51,10 @@ if(RIDL_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()
 
+if(RIDL_PYTHON AND RIDL_BUILD_EXAMPLES)
+  add_subdirectory(python)
+endif()
+
 if(RIDL_BUILD_BENCH)
   add_subdirectory(bench)
 endif()

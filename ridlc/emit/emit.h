@@ -1,4 +1,4 @@
-/* Built units as C headers, in memory. */
+/* Built units as C headers or Python stubs, in memory. */
 #ifndef RIDLC_EMIT_EMIT_H
 #define RIDLC_EMIT_EMIT_H
 
@@ -8,5 +8,8 @@
  * Each header also includes the file `shared` of that folder, unless it is NULL. Names that would
  * clash in C are added to the store's errors. */
 dict *emit_headers(arena *memory, schema_store *store, const char *shared);
+
+/* Likewise, but one stub for the Python package. */
+dict *emit_stubs(arena *memory, schema_store *store);
 
 #endif
