@@ -21,7 +21,7 @@ static struct cell scaled(double value, double step, const char *const units[4])
     int unit = 0;
     for (; value >= 999.5 && unit < 3; unit++)
         value /= step;
-    return cell_of("%.3g %s", value, units[unit]);
+    return cell_of("%.*g %s", value < 1 ? 2 : 3, value, units[unit]);
 }
 
 struct cell bytes_cell(double bytes)

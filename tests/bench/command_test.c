@@ -55,7 +55,7 @@ static void expect_sound_run(const char *command, size_t result_count, size_t ve
 static void start_rounds(void)
 {
     need_two_cpus();
-    start(BENCH "--scenario pose-pingpong --load 1");
+    start(BENCH "--scenario pose-pingpong --load 1 --wait sleep");
     while (!strstr(output, "round 1,"))
         cr_assert_not_null(fgets(output, sizeof output, printed), "it ended after: %s", output);
 }

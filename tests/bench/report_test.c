@@ -1,6 +1,7 @@
 #include "bench/report/fields.h"
 #include "bench/report/statistics.h"
 #include "bench/report/targets.h"
+#include "bench/report/units.h"
 
 #include <criterion/criterion.h>
 
@@ -87,6 +88,12 @@ Test(statistics, the_curve_goes_only_as_far_as_the_samples)
                    0, NULL);
     cr_expect(json_equal(json_object_get(report, "curve"), expected));
     json_decref(expected);
+}
+
+Test(statistics, a_size_just_below_the_next_unit_fits_its_column)
+{
+    cr_expect_eq(strcmp(bytes_cell(999 << 10).text, "999 KiB"), 0);
+    cr_expect_eq(strcmp(bytes_cell(1003 << 10).text, "0.98 MiB"), 0);
 }
 
 Test(statistics, one_sample_is_every_percentile)
