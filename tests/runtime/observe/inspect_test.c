@@ -1,3 +1,4 @@
+#include "runtime/protocol/message.h"
 #include "tests/runtime/call/calls.h"
 
 #include <unistd.h>
@@ -78,6 +79,19 @@ Test(inspect, does_not_wait_for_a_paused_node_and_still_tells_its_lag)
     child_resume(viewer);
     assert_equal(look_at("viewer")->node->presence, RIDL_ANSWERED);
     child_kill(viewer);
+}
+
+Test(inspect, gives_up_on_a_node_that_does_not_answer)
+{
+    inspector = open_node("inspector");
+    struct broker_message hello = {.version = PROTOCOL_VERSION, .verb = VERB_HELLO, .node = "deaf"};
+    int deaf = test_domain_dial();
+    assert_equal(write(deaf, &hello, sizeof hello), sizeof hello);
+    assert_equal(read(deaf, &hello, sizeof hello), sizeof hello);
+    assert_ok(ridl_inspect(inspector, BRIEF, &survey));
+    assert_same_text(survey->nodes[0].name, "deaf");
+    assert_equal(survey->nodes[0].presence, RIDL_SILENT);
+    close(deaf);
 }
 
 Test(inspect, says_why_a_consumer_has_no_link)
