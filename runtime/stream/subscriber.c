@@ -6,14 +6,16 @@
 #include "transport/os/doorbell.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 #include <utlist.h>
 
 /* An observer looks again after a pause, since waking it would cost the provider a system call. The
- * pause grows while nothing comes, and only after a long silence is it woken. */
-#define SHORTEST_NAP RIDL_US(200)
-#define LONGEST_NAP RIDL_MS(2)
+ * pause is short only in a flood, and only after a long silence is it woken. */
+#define SHORT_NAP RIDL_US(200)
+#define LONG_NAP RIDL_MS(2)
 #define SILENCE RIDL_MS(2000)
+enum {
+    FLOOD_SAMPLES = 16 /* between two naps */
+};
 
 /* The taking thread fills one in and then sets `message`. Any thread may clear that. */
 struct hold {
@@ -260,12 +262,14 @@ static inline ridl_status attempt_take(void *context, unsigned spins)
 static int64_t end_of_nap(ridl_subscriber *subscriber)
 {
     int64_t now = clock_now();
-    if (subscriber->napped_after != subscriber->last_sequence || !subscriber->quiet_since) {
+    uint64_t arrived = subscriber->last_sequence - subscriber->napped_after;
+    if (arrived || !subscriber->quiet_since) {
         subscriber->napped_after = subscriber->last_sequence;
         subscriber->quiet_since = now;
     }
-    int64_t quiet = now - subscriber->quiet_since;
-    return quiet < SILENCE ? now + MIN(MAX(quiet, SHORTEST_NAP), LONGEST_NAP) : RIDL_FOREVER;
+    if (now - subscriber->quiet_since >= SILENCE)
+        return RIDL_FOREVER;
+    return now + (arrived >= FLOOD_SAMPLES ? SHORT_NAP : LONG_NAP);
 }
 
 static int64_t arm_take(void *context)

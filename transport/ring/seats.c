@@ -54,13 +54,15 @@ void seats_announce(struct ring_writer *writer)
         announce(writer, seat);
 }
 
-/* Where all memory is reserved, observers may pin only the spare slots. */
-static ridl_status check_observer(const struct lane_config *config,
+/* Where all memory is reserved, observers may pin only the spare slots. One cursor is not counted,
+ * so that a tap always fits. */
+static ridl_status check_observer(const struct ring_writer *writer,
                                   const struct lane_demand *demand, uint64_t pins)
 {
+    const struct lane_config *config = &writer->config;
     if (demand->lossless || demand->depth > config->max_depth || demand->max_holds > LANE_MAX_HOLDS)
         return fail(RIDL_INVALID, "an observer asks for more than any may");
-    if (config->fixed && pins > LEAST_SPARES)
+    if (config->fixed && pins > slabs_spares(&writer->classes[0]))
         return fail(RIDL_LIMIT, "the writer has no memory reserved for this observer's holds");
     return RIDL_OK;
 }
@@ -80,7 +82,7 @@ static ridl_status check_demand(const struct ring_writer *writer, const struct l
     if (seats >= LANE_MAX_READERS)
         return fail(RIDL_LIMIT, "the writer has its limit of %d readers", LANE_MAX_READERS);
     if (demand->observes)
-        return check_observer(config, demand, holds + readers + 1);
+        return check_observer(writer, demand, holds + readers);
     uint32_t max_depth = config->fixed ? writer->classes[0].depth : config->max_depth;
     if (readers >= config->max_readers)
         return fail(RIDL_LIMIT, "the writer has its limit of %u readers", config->max_readers);

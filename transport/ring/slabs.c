@@ -15,6 +15,7 @@ enum {
     MOST_DEPTH = 1024,
     /* Slots past the depth, so that one scan of the readers frees a batch. */
     SPARE_BUDGET = 1 << 20,
+    LEAST_SPARES = 8,
     MOST_SPARES = 128,
     /* Past this, slots are made only for a reader that does fall behind. */
     EAGER_BUDGET = 200 << 20,
@@ -32,7 +33,7 @@ enum {
 
 #define RETURN_PAUSE RIDL_MS(5)
 
-static uint32_t spares_of(const struct size_class *class)
+uint32_t slabs_spares(const struct size_class *class)
 {
     return slots_in(SPARE_BUDGET, class->slot_size, LEAST_SPARES, MOST_SPARES);
 }
@@ -56,13 +57,14 @@ static uint32_t samples_to_keep(const struct ring_writer *writer, const struct s
 /* The slots that are made ahead of need. A deep reader is not counted. */
 static uint32_t slots_wanted(const struct size_class *class)
 {
-    return slots_in(EAGER_BUDGET, class->slot_size, LEAST_EAGER, class->depth + spares_of(class));
+    return slots_in(EAGER_BUDGET, class->slot_size, LEAST_EAGER,
+                    class->depth + slabs_spares(class));
 }
 
 /* After a deep reader, or one with many holds, has left. */
 static bool is_oversized(const struct ring_writer *writer, const struct size_class *class)
 {
-    uint32_t most_needed = samples_to_keep(writer, class) + spares_of(class) +
+    uint32_t most_needed = samples_to_keep(writer, class) + slabs_spares(class) +
                            writer->config.max_loans + writer->pin_count;
     return class->slot_count > 2 * most_needed && !writer->config.max_size;
 }
@@ -163,7 +165,7 @@ static void replenish(struct ring_writer *writer, struct size_class *class)
  * looked at several times a lap, and they are ordered well before they are needed. */
 static void prepare_for_observers(struct ring_writer *writer, struct size_class *class)
 {
-    uint32_t most = observers_depth(writer, class) + spares_of(class);
+    uint32_t most = observers_depth(writer, class) + slabs_spares(class);
     bool may_grow = class->slot_count >= slots_wanted(class) && class->slot_count < most &&
                     observers_depth(writer, class) > class->depth;
     class->early_notice = may_grow ? class->free_count / 2 : 0;
@@ -261,7 +263,7 @@ ridl_status slabs_reserve(struct ring_writer *writer, struct size_class *class, 
 {
     const struct lane_config *config = &writer->config;
     resize(writer, class, size);
-    uint32_t wanted = class->depth + spares_of(class);
+    uint32_t wanted = class->depth + slabs_spares(class);
     if (config->fixed) /* each reader pins its holds and its cursor */
         wanted += config->max_loans + config->max_readers * (LANE_DEFAULT_HOLDS + 1);
     ridl_status status = RIDL_OK;

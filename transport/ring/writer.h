@@ -15,8 +15,7 @@
 /* Samples of up to 8 KiB are one class, and each further class spans a factor of 8. So one large
  * sample does not make small ones costly, nor cut their depth to its own. */
 enum {
-    SIZE_CLASS_COUNT = 7,
-    LEAST_SPARES = 8, /* slots past a class's depth */
+    SIZE_CLASS_COUNT = 7
 };
 
 struct slot {
@@ -137,6 +136,8 @@ RARE void taps_update_cursors(const struct ring_writer *writer);
 /* A free slot of at least `size` bytes: the class's next, or with no memory to be had, any. */
 ridl_status slabs_provide(struct ring_writer *writer, struct size_class *class, size_t size,
                           struct slot **slot);
+/* Its slots past its depth. */
+uint32_t slabs_spares(const struct size_class *class);
 /* Makes the slots of the config's max_size. */
 ridl_status slabs_reserve(struct ring_writer *writer, struct size_class *class, size_t size);
 /* The depth of a reader that asks for `demand`, or with 0 for none, where the usual is `depth`. */

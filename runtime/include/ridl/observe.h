@@ -7,7 +7,7 @@
  *
  * Nothing ever waits for an observer. Its `depth` is granted as far as 32 MiB allow, or the
  * publisher's own depth, and its `max_holds` is 1 by default. It ignores RIDL_TRANSPORT and
- * RIDL_WAIT: it uses the provider's transport, and looks for samples every millisecond or so, so
+ * RIDL_WAIT: it uses the provider's transport, and looks for samples every 2 ms or sooner, so
  * that the provider need not wake it. With the option `wait` it waits as other readers do. */
 #ifndef RIDL_OBSERVE_H
 #define RIDL_OBSERVE_H

@@ -75,9 +75,11 @@ Test(observer, gets_a_burst_whole_but_only_32_mib_of_frames)
     assert_true(kept >= 32 * MIB / VGA - 1 && kept <= 48 * MIB / VGA);
 }
 
-Test(observer, takes_no_readers_place_where_memory_is_reserved)
+TransportTest(observer, takes_no_readers_place_where_memory_is_reserved)
 {
-    Camera *camera = open_camera(PUBLISHING(.max_size = SMALL, .max_readers = 1, .depth = 8));
+    if (is_on_ports()) /* which reserves nothing */
+        return;
+    Camera *camera = open_camera(PUBLISHING(.max_size = VGA, .max_readers = 1, .depth = 8));
     Viewer *observer = open_linked(OBSERVING(.depth = 16000)), *viewer = open_linked(NULL);
     send_frames(camera, 1, 1, SMALL);
     hold_frame(observer);
