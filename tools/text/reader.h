@@ -17,8 +17,8 @@ void text_reader_close(struct text_reader *reader);
  * the room that its loan needs. False at the end, and after a fault. */
 bool text_reader_next(struct text_reader *reader, size_t *room);
 
-/* Puts that message in a new loan, as often as wanted, also after the end. `now`, in nanoseconds since 1970, is for
- * `stamp: now` and `header: auto`. */
+/* Puts that message in a new loan, as often as wanted, also after the end. `now`, in nanoseconds
+ * since 1970, is for `stamp: now` and `header: auto`. */
 bool text_reader_fill(struct text_reader *reader, void *loan, int64_t now);
 
 /* The fault, with its line and its field's path; NULL if there has been none. It quotes the input,
