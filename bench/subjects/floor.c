@@ -194,7 +194,8 @@ static void open_server(struct reader *server)
 
 static void open_client(struct writer *client)
 {
-    *client = (struct writer){call, lane_of(client->stream), client->stream};
+    *client =
+        (struct writer){.send = call, .port = lane_of(client->stream), .stream = client->stream};
 }
 
 const struct subject floor_subject = {

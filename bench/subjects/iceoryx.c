@@ -47,9 +47,10 @@ static const void *take(const struct subscriber *subscriber)
 
 static void send_pose(struct writer *writer, uint64_t number)
 {
-    struct plain_pose *pose = loan(writer, sizeof *pose);
+    struct plain_pose *pose = writer->next_pose ? writer->next_pose : loan(writer, sizeof *pose);
     plain_pose_write(pose, number);
     iox_pub_publish_chunk(writer->port, pose);
+    writer->next_pose = loan(writer, sizeof *pose);
 }
 
 static uint64_t receive_pose(struct reader *reader)

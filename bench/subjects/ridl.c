@@ -13,12 +13,19 @@ enum {
 
 const char *own_transport;
 
-static void send_pose(struct writer *writer, uint64_t number)
+static geometry_msgs_PoseStamped *loan_pose(const struct writer *writer)
 {
     geometry_msgs_PoseStamped *pose;
     require(hal_localization_pose_loan(writer->port, 0, &pose));
+    return pose;
+}
+
+static void send_pose(struct writer *writer, uint64_t number)
+{
+    geometry_msgs_PoseStamped *pose = writer->next_pose ? writer->next_pose : loan_pose(writer);
     write_pose(pose, number);
     require(hal_localization_pose_publish(writer->port, pose));
+    writer->next_pose = loan_pose(writer);
 }
 
 static uint64_t receive_pose(struct reader *reader)
@@ -119,11 +126,11 @@ void open_ridl_writer(struct writer *writer)
     if (stream->kind == MESSAGE_POSE) {
         hal_localization_pose_publisher *publisher = NULL;
         status = hal_localization_pose_provide(node, &options, &publisher);
-        *writer = (struct writer){send_pose, publisher, stream};
+        *writer = (struct writer){.send = send_pose, .port = publisher, .stream = stream};
     } else {
         prm_camera_depth_publisher *publisher = NULL;
         status = prm_camera_depth_provide(node, &options, &publisher);
-        *writer = (struct writer){send_frame, publisher, stream};
+        *writer = (struct writer){.send = send_frame, .port = publisher, .stream = stream};
     }
     require_available(status);
 }

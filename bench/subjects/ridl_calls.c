@@ -105,11 +105,11 @@ void open_ridl_client(struct writer *client)
     } else if (stream->kind == MESSAGE_QUERY) {
         bench_locate_client *port;
         require_available(bench_locate_connect(node, stream->name, &options, &port));
-        *client = (struct writer){call_query, port, stream};
+        *client = (struct writer){.send = call_query, .port = port, .stream = stream};
     } else {
         bench_move_client *port;
         require_available(bench_move_connect(node, stream->name, &options, &port));
-        *client = (struct writer){call_command, port, stream};
+        *client = (struct writer){.send = call_command, .port = port, .stream = stream};
     }
     require_linked(client->port);
 }

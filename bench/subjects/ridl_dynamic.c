@@ -39,7 +39,7 @@ void open_dynamic_writer(struct writer *writer, const ridl_publisher_options *op
     require_available(
         flows_out() ? ridl_provide_publisher(node, chosen_contract, options, &port)
                     : ridl_connect_publisher(node, chosen_contract, stream->name, options, &port));
-    *writer = (struct writer){send_sample, port, stream};
+    *writer = (struct writer){.send = send_sample, .port = port, .stream = stream};
 }
 
 void open_dynamic_reader(struct reader *reader, const ridl_subscriber_options *options,
@@ -117,5 +117,5 @@ void open_dynamic_client(struct writer *client, ridl_node *node, const ridl_clie
     ridl_client *port = NULL;
     require_available(
         ridl_connect_client(node, chosen_contract, client->stream->name, options, &port));
-    *client = (struct writer){call, port, client->stream};
+    *client = (struct writer){.send = call, .port = port, .stream = client->stream};
 }

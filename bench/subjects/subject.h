@@ -75,6 +75,9 @@ struct writer {
     void (*send)(struct writer *writer, uint64_t number);
     void *port; /* the adapter's */
     const struct stream *stream;
+    /* iceoryx2's own benchmark loans each message just after the send before it. So every
+     * zero-copy subject does that for poses, where it shows. */
+    void *next_pose;
 };
 
 struct reader {
