@@ -3,7 +3,7 @@ set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=
 set(pytest ${RIDL_PYTHON} -m pytest -q -p no:cacheprovider)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 
-add_test(NAME python COMMAND ${pytest} ${here})
+add_test(NAME python COMMAND env RIDL_TRANSPORT=auto ${pytest} ${here})
 # What a transport could break runs on the others too.
 add_test(NAME python-socket COMMAND env RIDL_TRANSPORT=socket ${pytest} ${here}/test_lifetime.py)
 add_test(NAME python-ports

@@ -25,6 +25,8 @@ def domain():
     signal.signal(signal.SIGINT, signal.default_int_handler)
     faulthandler.dump_traceback_later(240, exit=True, file=sys.__stderr__)
     with tempfile.TemporaryDirectory() as folder:
+        for setting in ("RIDL_DOMAIN", "RIDL_REMAP", "RIDL_AUTOSTART"):
+            os.environ.pop(setting, None)
         os.environ["RIDL_DIR"] = folder
         os.environ["RIDL_PATH"] = f"{HERE}/contracts:{ROOT}/examples/velocity"
         with ridl.Node("test.anchor"):

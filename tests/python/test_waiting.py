@@ -115,6 +115,9 @@ def test_each_outcome_is_an_exception(pair):
 
 def test_calls_that_are_forgotten_free_their_places(pair):
     server, client = pair(PING, max_calls=2)
+    opening = client.send()  # the first answer brings its memory, and so takes time to arrive
+    server.take(PATIENCE).reply()
+    opening.result(PATIENCE)
     for _ in range(10):
         client.send()
         server.take(PATIENCE).reply()

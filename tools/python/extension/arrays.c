@@ -180,6 +180,16 @@ PyObject *array_view(PyObject *module, PyObject *const *arguments, Py_ssize_t co
     return array_of_field(message, field, arguments[2], &shape);
 }
 
+PyObject *tuple_of(PyObject *sequence)
+{
+    /* An array's rows are several times quicker to read as lists. */
+    PyObject *plain =
+        PyArray_Check(sequence) ? PyArray_ToList((PyArrayObject *)sequence) : Py_NewRef(sequence);
+    PyObject *tuple = plain ? PySequence_Tuple(plain) : NULL;
+    Py_XDECREF(plain);
+    return tuple;
+}
+
 /* Floats may be rounded, but whole numbers must arrive as they are. */
 static bool check_values(const ridl_field *field, PyArrayObject *array)
 {

@@ -160,7 +160,7 @@ bool assign_field(struct filling *filling, Type *type, const ridl_field *field, 
     if (PyUnicode_Check(value) || !PySequence_Check(value))
         return refuse(field, "a list", value);
 
-    PyObject *values = PySequence_Tuple(value);
+    PyObject *values = tuple_of(value);
     Py_ssize_t count = values ? PyTuple_GET_SIZE(values) : 0;
     char *items = values ? assign_count(filling, field, at, (size_t)count) : NULL;
     bool is_set = items;

@@ -253,6 +253,8 @@ PyObject *array_of_field(const Message *message, const ridl_field *field, PyObje
                          struct shape *shape);
 PyObject *array_of_numbers(Sample *sample, const ridl_field *field, char *items, size_t count);
 PyObject *array_view(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
+/* A sequence's items, which nothing can change meanwhile. */
+PyObject *tuple_of(PyObject *sequence);
 /* `value` as an array whose values all fit the field's items. */
 PyObject *array_for_field(const ridl_field *field, PyObject *value, size_t *count);
 bool array_copy_to(PyObject *array, const ridl_field *field, char *items, size_t count);

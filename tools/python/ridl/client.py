@@ -20,6 +20,7 @@ Progress = TypeVar("Progress")
 Result = TypeVar("Result")
 
 _ACCEPTED, _PROGRESS, _DONE = range(3)
+_MOST_WAITING = 502  # a goal's acceptance, the deepest queue of progress, and its outcome
 _VERBS = {
     "RIDL_FAILED": "failed",
     "RIDL_REJECTED": "was rejected",
@@ -63,7 +64,14 @@ class Pending(Generic[Progress, Result]):
             self.done = True
         return (message,) if stage == _PROGRESS else ()
 
+    def _catch_up(self) -> None:
+        """Reads what has come, but does not keep pace with a provider that floods."""
+        for _ in range(_MOST_WAITING):
+            if self.done or self._step() is None:
+                break
+
     def _conclude(self) -> Result:
+        self._catch_up()
         if not self.done:
             raise Timeout(f"timed out: {self._client._name} has not yet answered")
         result: Result
@@ -85,18 +93,15 @@ class Pending(Generic[Progress, Result]):
         """Waits for the outcome, and raises unless that is success. Unread progress is dropped.
         If this timeout passes, the call goes on, and `done` is still false."""
         deadline = Deadline(timeout)
-        while not self.done and self._step(deadline.left()) is not None:
-            pass
+        while not self.done and (left := deadline.left()):
+            self._step(left)
         return self._conclude()
 
     async def result_async(self, timeout: float | None = None) -> Result:
         """The same as `await pending`."""
         deadline = Deadline(timeout)
-        while (
-            not self.done
-            and await until(self._client._end, self._step, deadline.left()) is not None
-        ):
-            pass
+        while not self.done and (left := deadline.left()):
+            await until(self._client._end, self._step, left)
         return self._conclude()
 
     def __await__(self) -> Generator[Any, None, Result]:
@@ -134,9 +139,7 @@ class Client(Endpoint, Generic[Request, Progress, Result]):
         """A call stays in flight until its outcome has been read."""
         for _ in range(len(self._forgotten)):
             with suppress(IndexError):  # another thread was quicker
-                pending = Pending(self, self._forgotten.popleft())
-                while not pending.done and pending._step() is not None:
-                    pass
+                Pending(self, self._forgotten.popleft())._catch_up()
 
     def _send(
         self, request: object, fields: dict[str, Any], timeout: float | None, limit: float | None

@@ -19,6 +19,8 @@ _SINGLE, _ARRAY = 0, 1
 _DTYPES = ("?", "u1", "u1", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8")  # by item
 _MOST_SHOWN = 8
 
+Sequence.register(Items)
+
 
 class Info(NamedTuple):
     sequence: int
