@@ -39,6 +39,19 @@ def test_a_bag_is_read_by_its_own_definitions(bag):
         bag.read("/c")
 
 
+def test_reading_goes_on_behind_a_malformed_message(tmp_path):
+    store = get_typestore(Stores.EMPTY)
+    store.register(get_types_from_msg("int32 value", "own/msg/Number"))
+    with Writer(tmp_path / "bag", version=9) as writer:
+        topic = writer.add_connection("/n", "own/msg/Number", typestore=store)
+        writer.write(topic, 1, b"\0\1\0\0\7")
+        writer.write(topic, 2, b"\0\1\0\0\7\0\0\0")
+    records = ridl.Bag(tmp_path / "bag").read()
+    with pytest.raises(ridl.Invalid, match="malformed own/msg/Number"):
+        next(records)
+    assert [record.message.value for record in records] == [7]
+
+
 def test_a_missing_bag_is_named(tmp_path):
     with pytest.raises(ridl.Error, match="nowhere"):
         ridl.Bag(tmp_path / "nowhere")

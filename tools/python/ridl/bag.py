@@ -41,7 +41,7 @@ class Bag:
     ) -> Iterator[Record]:
         """The messages in time order, from `start` and before `end`. A topic is given by its name
         or its contract; with none, all are read. They are copies, or with `raw` their CDR bytes.
-        Damage raises Invalid where it lies."""
+        Damage raises Invalid where it lies, and the same iterator can go on behind it."""
         reader = _core.Bag(self._path)
         found = [Topic(*row) for row in reader.summary()[0]]  # it may still be growing
         for name in topics:
@@ -56,11 +56,12 @@ class Bag:
             is_decoded = is_wanted and topic.messages and not raw
             types.append(_core.load_type(*reader.definition(index)) if is_decoded else None)
         reader.seek(-(2**63) if start is None else start)
-        return _records(reader, found, tuple(types), end)
+        wanted = tuple(types)
 
+        def next_record() -> Record | None:
+            row = reader.next(wanted)
+            if row is None or (end is not None and row[1] >= end):
+                return None
+            return Record(found[row[0]], row[1], row[2])
 
-def _records(
-    reader: _core.Bag, topics: list[Topic], types: tuple[_core.Type | None, ...], end: int | None
-) -> Iterator[Record]:
-    while (found := reader.next(types)) and (end is None or found[1] < end):
-        yield Record(topics[found[0]], found[1], found[2])
+        return iter(next_record, None)  # unlike a generator, it outlives an exception
