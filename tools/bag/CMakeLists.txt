@@ -1,4 +1,4 @@
-pkg_check_modules(bag_libraries REQUIRED IMPORTED_TARGET
+pkg_check_modules(bag_libraries REQUIRED IMPORTED_TARGET GLOBAL
                   libdeflate liblz4 liburing libzstd sqlite3 yaml-0.1)
 add_library(ridl_bag STATIC
             bytes.c channels.c compression.c disk.c error.c

@@ -15,4 +15,7 @@ void disk_close(struct io_uring *ring);
 /* Blocks until all is written, and uses up `parts`. A failure sets errno. */
 bool disk_write(struct io_uring *ring, int fd, uint64_t offset, struct iovec *parts, int count);
 
+/* Asks the kernel to move written bytes to the disk. With a ring, that runs beside later writes. */
+void disk_start_writeback(struct io_uring *ring, int fd, uint64_t offset, unsigned length);
+
 #endif

@@ -12,6 +12,7 @@
 
 enum {
     INDEX_ENTRY = 16,
+    WRITEBACK = 8 << 20,
     /* Upper bounds, for mcap_size_with. */
     FIXED_BYTES = 512,
     BYTES_A_CHUNK = 96,
@@ -67,7 +68,11 @@ static bool write_out(struct mcap_file *file, struct slice middle, struct io_uri
     if (file->head.failed || file->tail.failed || file->shares.failed || file->schemas.failed ||
         file->definitions.failed || !disk_write(ring, file->fd, file->size, parts, 3))
         return false;
-    file->size += length;
+    /* Starting the disk early bounds what a power cut takes, and the wait at the end. */
+    uint64_t from = file->size / WRITEBACK * WRITEBACK;
+    uint64_t to = (file->size += length) / WRITEBACK * WRITEBACK;
+    if (to > from)
+        disk_start_writeback(ring, file->fd, from, (unsigned)(to - from));
     return true;
 }
 

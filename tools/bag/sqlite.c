@@ -35,9 +35,9 @@ static void close_file(struct bag_file *file)
 static ridl_status open_file(struct bag_file *file, const char *path)
 {
     sqlite3_str *uri = sqlite3_str_new(NULL);
-    sqlite3_str_appendall(uri, *path == '/' ? "file://" : "file:./");
+    sqlite3_str_appendall(uri, "file:");
     for (const char *at = path; *at; at++)
-        sqlite3_str_appendf(uri, strchr("%?#", *at) ? "%%%02x" : "%c", *at);
+        sqlite3_str_appendf(uri, "%%%02x", (unsigned char)*at);
     /* Immutable leaves no files beside the bag, but would miss the log of a killed recorder. */
     char log[PATH_MAX];
     snprintf(log, sizeof log, "%s-wal", path);

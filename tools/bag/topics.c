@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define SEPARATOR "================================================================================"
 #define NEVER "\n    sec: 9223372036\n    nsec: 854775807\n"
@@ -49,50 +50,70 @@ static void name_topic(const bag_writer *writer, const bag_channel *channel, cha
         snprintf(end, TOPIC_SIZE - (size_t)(end - topic), "_%u", number);
 }
 
-/* The payload comes first, so that it starts the CDR of its wrapper just as it would its own. */
-static char *define_wrapper(const bag_channel *channel, char name[NAME_SIZE])
+/* "pkg/Type". Some viewers refuse the _ in the names of wrappers and of a service's parts. */
+static void name_payload(const bag_channel *channel, char name[NAME_SIZE])
 {
-    const char *type = channel->role_types[channel->role], *last = strrchr(type, '/');
+    const char *type = channel->role_types[channel->role];
+    char *end =
+        name + snprintf(name, NAME_SIZE / 4, "%.*s/", (int)MIN(strcspn(type, "/"), 200), type);
+    for (const char *at = strrchr(type, '/') + 1; *at && end < name + NAME_SIZE / 2; at++)
+        if (*at != '_')
+            *end++ = *at;
+    /* It may now be the name of one of its own parts. */
+    for (char heading[NAME_SIZE + 8];; *end++ = 'X') {
+        *end = '\0';
+        snprintf(heading, sizeof heading, "MSG: %s\n", name);
+        if (end > name + NAME_SIZE / 2 ||
+            !strstr(channel->role_definitions[channel->role], heading))
+            return;
+    }
+}
+
+/* Names the channel's type, and gives its definition or NULL. In a call's wrapper the payload comes
+ * first, so that it starts the CDR just as it would its own. */
+static char *define_type(const bag_channel *channel, char name[NAME_SIZE])
+{
+    if (channel->role == EVENTS_ROLE) {
+        snprintf(name, NAME_SIZE, CALL_EVENT_TYPE);
+        return strdup(call_event_definition);
+    }
     const char *part = part_name(channel->kind, channel->role);
-    char words[NAME_SIZE / 2], *end = stpcpy(name, "ridl_calls/msg/"), *definition;
-    int package = (int)strcspn(type, "/");
-    snprintf(words, sizeof words, "%.*s%s/%s", package, type, last, part);
-    for (const char *at = words; *at; at++)
+    const char *text = channel->role_definitions[channel->role];
+    char payload[NAME_SIZE], *definition;
+    name_payload(channel, payload);
+    if (!part) {
+        int package = (int)strcspn(payload, "/");
+        snprintf(name, NAME_SIZE, "%.*s/msg%.600s", package, payload, payload + package);
+        return strdup(text);
+    }
+    char *end = stpcpy(name, "ridl_calls/msg/");
+    for (const char *at = payload; *at; at++)
         if (isalnum((unsigned char)*at))
-            *end++ = (char)(at == words || !isalnum((unsigned char)at[-1]) ? toupper(*at) : *at);
-    *end = '\0';
-    return asprintf(&definition, "%.*s%s %s\nuint32 call\n" SEPARATOR "\nMSG: %.*s%s\n%s", package,
-                    type, last, part, package, type, last,
-                    channel->role_definitions[channel->role]) < 0
+            *end++ = (char)(at == payload || !isalnum((unsigned char)at[-1]) ? toupper(*at) : *at);
+    snprintf(end, 16, "%c%s", toupper(*part), part + 1);
+    return asprintf(&definition, "%s %s\nuint32 call\n" SEPARATOR "\nMSG: %s\n%s", payload, part,
+                    payload, text) < 0
                ? NULL
                : definition;
 }
 
-static ridl_status add_topic(bag_writer *writer, bag_channel channel, const ridl_type *payload,
-                             uint32_t *index)
+static ridl_status add_topic(bag_writer *writer, bag_channel channel, uint32_t *index)
 {
-    char topic[TOPIC_SIZE], name[NAME_SIZE], *wrapper = NULL;
+    char topic[TOPIC_SIZE], name[NAME_SIZE], *definition = define_type(&channel, name);
+    if (!definition)
+        return bag_fail_memory();
     name_topic(writer, &channel, topic);
-    channel.topic = topic;
-    if (!part_name(channel.kind, channel.role)) {
-        channel.type_name = payload->name;
-        channel.type_hash = payload->hash;
-        channel.definition = channel.role_definitions[channel.role];
-        return bag_add_channel(writer, &channel, index);
-    }
-    channel.type_name = payload ? name : CALL_EVENT_TYPE;
-    channel.definition = payload ? wrapper = define_wrapper(&channel, name) : call_event_definition;
-    const ridl_type *type = NULL;
-    ridl_status status = channel.definition
-                             ? bag_relay(ridl_type_parse(channel.type_name, channel.definition,
-                                                         strlen(channel.definition), &type))
-                             : bag_fail_memory();
+    const ridl_type *type;
+    ridl_status status = bag_relay(ridl_type_parse(name, definition, strlen(definition), &type));
     if (status == RIDL_OK) {
+        channel.topic = topic;
+        channel.type_name = name;
         channel.type_hash = type->hash;
+        channel.definition = definition;
         status = bag_add_channel(writer, &channel, index);
+        ridl_type_free(type);
     }
-    ridl_type_free(type);
-    free(wrapper);
+    free(definition);
     return status;
 }
 
@@ -123,7 +144,7 @@ ridl_status topics_add(bag_writer *writer, const char *node, const ridl_contract
         const ridl_type *type = role < RIDL_ROLE_COUNT ? contract->types[role] : NULL;
         channel.role = (ridl_role)role;
         if (type || (role == EVENTS_ROLE && part_name(channel.kind, channel.role)))
-            status = add_topic(writer, channel, type, &channels[role]);
+            status = add_topic(writer, channel, &channels[role]);
     }
     for (size_t role = 0; role < RIDL_ROLE_COUNT; role++)
         free(definitions[role]);

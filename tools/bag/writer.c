@@ -9,6 +9,7 @@
 
 #include <libdeflate.h>
 
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -18,7 +19,7 @@
 enum {
     CHUNK_SIZE = 1 << 20, /* a chunk ends with the message that takes it past this */
     CHUNKS_A_FILE = 16,   /* at least, when files have a size */
-    SPARE_CHUNKS = 4
+    SPARE_CHUNKS = 2
 };
 
 struct bag_writer {
@@ -56,39 +57,58 @@ static void free_chunks(struct chunk *chunk)
     }
 }
 
+/* This and the next two have the lock. */
+static struct chunk *take_spare(bag_writer *writer)
+{
+    struct chunk *chunk = writer->spares;
+    if (chunk) {
+        writer->spares = chunk->next;
+        writer->spare_count--;
+        chunk->next = NULL;
+    }
+    return chunk;
+}
+
+/* Memory goes back only now, since unmapping it would slow a disk that is already behind. */
+static void be_idle(bag_writer *writer)
+{
+    if (writer->spare_count <= SPARE_CHUNKS) {
+        pthread_cond_wait(&writer->changed, &writer->lock);
+        return;
+    }
+    struct chunk *chunk = take_spare(writer);
+    bool is_last = writer->spare_count == SPARE_CHUNKS;
+    pthread_mutex_unlock(&writer->lock);
+    free_chunks(chunk);
+    if (is_last)
+        malloc_trim(0);
+    pthread_mutex_lock(&writer->lock);
+}
+
+static void write_first(bag_writer *writer)
+{
+    struct chunk *chunk = writer->first;
+    if (!(writer->first = chunk->next))
+        writer->last = &writer->first;
+    pthread_mutex_unlock(&writer->lock);
+    ridl_status status = series_write(&writer->series, chunk);
+    pthread_mutex_lock(&writer->lock);
+    chunk->next = writer->spares;
+    writer->spares = chunk;
+    writer->spare_count++;
+    writer->queued_bytes -= chunk->records.size;
+    if ((writer->failure = status) != RIDL_OK)
+        snprintf(writer->reason, sizeof writer->reason, "%s", bag_last_error());
+    announce_change(writer);
+}
+
 static void *write_chunks(void *argument)
 {
     bag_writer *writer = argument;
     writer->series.ring = disk_open();
     pthread_mutex_lock(&writer->lock);
-    while (writer->failure == RIDL_OK && (writer->first || !writer->is_finishing)) {
-        struct chunk *chunk = writer->first;
-        if (!chunk) {
-            pthread_cond_wait(&writer->changed, &writer->lock);
-            continue;
-        }
-        if (!(writer->first = chunk->next))
-            writer->last = &writer->first;
-        bool is_spare = writer->spare_count < SPARE_CHUNKS;
-        pthread_mutex_unlock(&writer->lock);
-
-        size_t size = chunk->records.size;
-        ridl_status status = series_write(&writer->series, chunk);
-        chunk->next = NULL;
-        if (!is_spare)
-            free_chunks(chunk);
-
-        pthread_mutex_lock(&writer->lock);
-        if (is_spare) {
-            chunk->next = writer->spares;
-            writer->spares = chunk;
-            writer->spare_count++;
-        }
-        writer->queued_bytes -= size;
-        if ((writer->failure = status) != RIDL_OK)
-            snprintf(writer->reason, sizeof writer->reason, "%s", bag_last_error());
-        announce_change(writer);
-    }
+    while (writer->failure == RIDL_OK && (writer->first || !writer->is_finishing))
+        (writer->first ? write_first : be_idle)(writer);
     pthread_mutex_unlock(&writer->lock);
     disk_close(writer->series.ring);
     writer->series.ring = NULL;
@@ -191,11 +211,7 @@ void bag_flush(bag_writer *writer)
 static struct chunk *start_chunk(bag_writer *writer)
 {
     pthread_mutex_lock(&writer->lock);
-    struct chunk *chunk = writer->spares;
-    if (chunk) {
-        writer->spares = chunk->next;
-        writer->spare_count--;
-    }
+    struct chunk *chunk = take_spare(writer);
     pthread_mutex_unlock(&writer->lock);
     if (!chunk && !(chunk = calloc(1, sizeof *chunk)))
         return NULL;

@@ -1,10 +1,12 @@
 #include "tools/ridl/bag.h"
 
 #include "tools/ridl/address.h"
+#include "tools/ridl/figures.h"
 #include "tools/ridl/subcommand.h"
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -79,12 +81,12 @@ uint64_t parse_size(const char *option, const char *text, uint64_t least)
     double size = strtod(text, &end);
     const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
     if (unit) {
-        size *= (double)(UINT64_C(1) << 10 * (unit - units + 1));
+        size *= pow(end[1] == 'i' ? 1024 : 1000, (double)(unit - units + 1));
         end += 1 + (end[1] == 'i');
     }
     if (!isdigit((unsigned char)*text) || end[*end == 'B'] || size < (double)least || size > 1e18)
         usage_error("%s takes a size of at least %s, such as 500M or 2G, not '%s'", option,
-                    size_text(least).text, text);
+                    figure_in("B", (double)least).text, text);
     return (uint64_t)size;
 }
 
@@ -96,18 +98,6 @@ bag_compression parse_compression(const char *text)
     usage_error("--compression is none, zstd or lz4, not '%s'", text);
 }
 
-struct size_text size_text(uint64_t bytes)
-{
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-    double size = (double)bytes;
-    size_t unit = 0;
-    for (; size >= 1024; unit++)
-        size /= 1024;
-    struct size_text result;
-    snprintf(result.text, sizeof result.text, "%.*f %s", unit > 0, size, units[unit]);
-    return result;
-}
-
 int finish_bag(bag_writer *writer, const char *folder)
 {
     bag_totals totals;
@@ -115,8 +105,8 @@ int finish_bag(bag_writer *writer, const char *folder)
     int status = bag_finish(writer, &totals) == RIDL_OK ? EXIT_SUCCESS : complain_of_bag();
     say("%s has %" PRIu64 " message%s on %zu channel%s, %s in %zu file%s; %" PRIu64 " lost", folder,
         totals.message_count, totals.message_count == 1 ? "" : "s", totals.channel_count,
-        totals.channel_count == 1 ? "" : "s", size_text(totals.size).text, totals.file_count,
-        totals.file_count == 1 ? "" : "s", totals.lost);
+        totals.channel_count == 1 ? "" : "s", figure_in("B", (double)totals.size).text,
+        totals.file_count, totals.file_count == 1 ? "" : "s", totals.lost);
     for (size_t i = 0; i < totals.channel_count; i++)
         if (totals.channels[i].lost)
             say("%s lost %" PRIu64, totals.channels[i].topic, totals.channels[i].lost);

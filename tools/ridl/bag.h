@@ -14,17 +14,10 @@ int complain_of_bag(void);
 /* Whether `name` is the channel's topic, or as [NODE:]CONTRACT names a channel that we recorded. */
 bool names_bag_channel(const char *name, const bag_channel *channel);
 
-/* Bytes, from "4096", "500K", "200M" or "2G", which are powers of 1,024; at least `least`. */
+/* Bytes, from "4096", "500K", "2G" or "2GiB"; at least `least`. */
 uint64_t parse_size(const char *option, const char *text, uint64_t least);
 
 bag_compression parse_compression(const char *text);
-
-struct size_text {
-    char text[24];
-};
-
-/* "1.5 MiB" */
-struct size_text size_text(uint64_t bytes);
 
 /* Work that lasts shows a line on standard error: on a terminal one that is rewritten, and
  * elsewhere a new one every ten seconds. Call end_progress before printing anything else. */

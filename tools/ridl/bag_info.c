@@ -1,8 +1,10 @@
 #include "tools/ridl/bag.h"
+#include "tools/ridl/figures.h"
 #include "tools/ridl/subcommand.h"
 #include "tools/text/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <time.h>
@@ -96,16 +98,15 @@ static void print_channels(const bag_summary *bag)
     size_t width = strlen("TOPIC");
     for (size_t i = 0; i < bag->channel_count; i++)
         width = MAX(width, MIN(strlen(bag->channels[i].topic), WIDEST_COLUMN));
-    printf("\n%-*s  %10s  %8s  %8s  TYPE\n", (int)width, "TOPIC", "MESSAGES", "HZ", "LOST");
+    printf("\n%-*s  %10s  %8s  %8s  TYPE\n", (int)width, "TOPIC", "MESSAGES", "RATE", "LOST");
     double seconds = (double)duration_of(bag) / 1e9;
     for (size_t i = 0; i < bag->channel_count; i++) {
         const bag_channel *channel = &bag->channels[i];
-        char rate[32] = "-";
-        if (channel->message_count > 1 && seconds > 0)
-            snprintf(rate, sizeof rate, "%.1f", (double)(channel->message_count - 1) / seconds);
+        bool has_rate = channel->message_count > 1 && seconds > 0;
+        double rate = has_rate ? (double)(channel->message_count - 1) / seconds : NAN;
         print_safely(stdout, "%-*s  %10" PRIu64 "  %8s  %8" PRIu64 "  %s\n", (int)width,
-                     channel->topic, channel->message_count, rate, channel->lost,
-                     channel->type_name);
+                     channel->topic, channel->message_count, figure_in("Hz", rate).text,
+                     channel->lost, channel->type_name);
         if (*channel->contract_id)
             print_safely(stdout, "  %s:%s\n", channel->node, channel->contract_id);
     }
@@ -114,7 +115,7 @@ static void print_channels(const bag_summary *bag)
 static void print_text(const bag_summary *bag)
 {
     printf("storage   %s, compression %s\n", bag->storage, bag->compression);
-    printf("size      %s in %zu file%s\n", size_text(bag->size).text, bag->file_count,
+    printf("size      %s in %zu file%s\n", figure_in("B", (double)bag->size).text, bag->file_count,
            bag->file_count == 1 ? "" : "s");
     if (bag->message_count) {
         char date[64];

@@ -1,6 +1,7 @@
 #include "tools/bag/recorder.h"
 #include "tools/ridl/address.h"
 #include "tools/ridl/bag.h"
+#include "tools/ridl/figures.h"
 #include "tools/ridl/subcommand.h"
 
 #include <inttypes.h>
@@ -56,13 +57,13 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         request->writing.compression = parse_compression(argument);
         return 0;
     case OPTION_MAX_SIZE:
-        request->writing.max_size = parse_size("--max-size", argument, 16 << 10);
+        request->writing.max_size = parse_size("--max-size", argument, 16000);
         return 0;
     case OPTION_MAX_DURATION:
         request->writing.max_duration = parse_time("--max-duration", argument);
         return 0;
     case OPTION_MEMORY:
-        request->writing.memory = parse_size("--memory", argument, 1 << 20);
+        request->writing.memory = parse_size("--memory", argument, 1000000);
         return 0;
     case ARGP_KEY_ARGS:
         request->addresses = state->argv + state->next;
@@ -81,7 +82,8 @@ static const struct argp_option options[] = {
     {"compression", OPTION_COMPRESSION, "NAME", .doc = "none (default), zstd or lz4"},
     {"max-size", OPTION_MAX_SIZE, "SIZE", .doc = "Split into files of this size, such as 2G"},
     {"max-duration", OPTION_MAX_DURATION, "TIME", .doc = "Split into files of this duration"},
-    {"memory", OPTION_MEMORY, "SIZE", .doc = "For samples that wait for the disk (default: 256M)"},
+    {"memory", OPTION_MEMORY, "SIZE",
+     .doc = "For samples that wait for the disk (default: 256MiB)"},
     {0}};
 
 static const struct argp grammar = {
@@ -145,8 +147,8 @@ static int record(struct request *request, ridl_node *node, bag_writer *writer)
         bag_progress done = bag_recorder_progress(recorder);
         if (progress_is_due())
             show_progress("%.0f s: %" PRIu64 " messages, %s, %" PRIu64 " lost",
-                          (double)elapsed / 1e9, done.message_count, size_text(done.bytes).text,
-                          done.lost);
+                          (double)elapsed / 1e9, done.message_count,
+                          figure_in("B", (double)done.bytes).text, done.lost);
     }
     if (status == RIDL_OK)
         status = bag_recorder_drain(recorder);
