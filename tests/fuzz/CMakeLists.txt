@@ -23,6 +23,7 @@ ridl_add_fuzzer(definition OF ridlc WITHOUT main)
 ridl_add_fuzzer(broker OF ridld WITHOUT main|services)
 ridl_add_fuzzer(link OF ridl)
 ridl_add_fuzzer(cdr OF ridl)
+ridl_add_fuzzer(bag OF ridl_bag)
 ridl_add_fuzzer(frames OF ridl)
 ridl_add_fuzzer(payload OF ridl)
 target_compile_definitions(fuzz-payload PRIVATE

@@ -5,3 +5,4 @@ add_dependencies(tool_fixture ridl_command)
 
 add_subdirectory(text)
 add_subdirectory(ridl)
+add_subdirectory(bag)
