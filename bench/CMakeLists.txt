@@ -24,3 +24,5 @@ target_link_libraries(ridl-bench PRIVATE ridl-bench-harness)
 include(subjects/peers.cmake)
 add_dependencies(ridl-bench ridld ridl-keeper)
 install(TARGETS ridl-bench COMPONENT bench)
+
+add_subdirectory(bags)
