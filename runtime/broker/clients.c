@@ -58,12 +58,12 @@ static ridl_status greet(struct client *client, const struct broker_message *mes
     ridl_status status = message->verb == VERB_HELLO
                              ? check_name("node name", message->node, NODE_NAME_SIZE)
                              : fail(RIDL_INVALID, "a node must first say hello");
-    if (status == RIDL_OK) {
-        memcpy(client->node, message->node, sizeof client->node);
-        connection_send(&client->connection, &(struct broker_message){.verb = VERB_WELCOME},
-                        &(struct packet_fds){1, {client->broker->clock_file}});
-    }
-    return status;
+    if (status != RIDL_OK)
+        return status;
+    memcpy(client->node, message->node, sizeof client->node);
+    status = connection_send(&client->connection, &(struct broker_message){.verb = VERB_WELCOME},
+                             &(struct packet_fds){1, {client->broker->clock_file}});
+    return status == RIDL_OK ? RIDL_OK : fail(status, "the broker %s", ridl_last_error());
 }
 
 /* Endpoints that have no contract. With `id` 0, all of the client's. */

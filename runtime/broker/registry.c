@@ -282,7 +282,10 @@ void registry_describe(struct client *client, const struct broker_message *quest
         return;
     }
     struct broker_message answer = entry_message(provider, VERB_DESCRIPTION, question->endpoint);
-    connection_send(&client->connection, &answer, &(struct packet_fds){1, {provider->description}});
+    const struct packet_fds fds = {1, {provider->description}};
+    if (connection_send(&client->connection, &answer, &fds) != RIDL_OK)
+        client_refuse(client, question->endpoint,
+                      fail(RIDL_SYSTEM, "the broker %s", ridl_last_error()));
 }
 
 void registry_remove(struct entry *entry)

@@ -1,7 +1,9 @@
 /* Whichever step meets a low limit, its error names that limit. */
 #include "tests/runtime/frames.h"
+#include "tests/support/container.h"
 #include "tests/support/processes.h"
 
+#include <sys/socket.h>
 #include <unistd.h>
 
 #define DESCRIPTORS "RLIMIT_NOFILE (ulimit -n)"
@@ -62,6 +64,28 @@ TransportTest(limits, every_low_descriptor_limit_is_named)
 TransportTest(limits, every_low_descriptor_limit_that_the_broker_inherits_is_named)
 {
     raise_descriptors_until_it_works(true);
+}
+
+/* The kernel holds all of a user's unread descriptors against the limit of whoever sends one. */
+static void start_a_broker_with_many_descriptors_in_flight(void)
+{
+    int ends[2];
+    assert_equal(socketpair(AF_UNIX, SOCK_DGRAM, 0, ends), 0);
+    union {
+        char bytes[CMSG_SPACE((MOST_DESCRIPTORS + 2) * sizeof(int))]; /* zeros: standard input */
+        struct cmsghdr header;
+    } rights = {0};
+    rights.header = (struct cmsghdr){sizeof rights, SOL_SOCKET, SCM_RIGHTS};
+    const struct msghdr message = {.msg_control = &rights, .msg_controllen = sizeof rights};
+    assert_equal(sendmsg(ends[0], &message, 0), 0);
+    assert_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){MOST_DESCRIPTORS, MOST_DESCRIPTORS}), 0);
+    assert_status(ridl_node_open("camera", NULL, &(ridl_node *){NULL}), RIDL_SYSTEM, DESCRIPTORS);
+}
+
+Test(limits, a_broker_that_may_send_no_more_descriptors_names_the_limit)
+{
+    container_run(start_a_broker_with_many_descriptors_in_flight,
+                  0); /* the host's root is exempt */
 }
 
 static void provide_without_descriptors(void *unused)
