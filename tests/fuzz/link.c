@@ -54,8 +54,13 @@ static void open_link(struct trial *trial, int doorbell)
 
 static void open_writer(struct trial *trial, int doorbell)
 {
-    const struct lane_config config = {
-        .channel = "fuzz", .depth = DEPTH, .max_depth = DEPTH, .max_loans = 1, .max_readers = 1};
+    const struct lane_config config = {.channel = "fuzz",
+                                       .depth = DEPTH,
+                                       .max_depth = DEPTH,
+                                       .max_loans = 1,
+                                       .max_readers = 1,
+                                       /* seldom, since a blank slab is slow to make */
+                                       .bulky = script_choose(&trial->script, 32) == 1};
     const struct transport *shm = trial->consumer.transport;
     int ends[2];
     require(fd_socket_pair(ends) == RIDL_OK);
@@ -76,6 +81,7 @@ static void publish(struct trial *trial)
         require(trial->writer->ops->loan(trial->writer, size, &loan) == RIDL_OK);
         *(uint64_t *)loan.sample = ++trial->published;
         require(trial->writer->ops->publish(trial->writer, loan.token, size) == RIDL_OK);
+        growth_collect((struct ring_writer *)trial->writer, true); /* no thread may send notes */
     }
 }
 

@@ -13,7 +13,13 @@ enum {
     LARGEST_SLAB = 16 << 20, /* unless one slot is larger */
     SMALLEST_SLAB = 32 << 10,
     BLANK_SLAB = 2 << 20,
+    STARVED_SAMPLES = 64,
 };
+
+static void starve(const struct ring_writer *writer, struct size_class *class)
+{
+    class->starved_until = writer->head + STARVED_SAMPLES;
+}
 
 static ridl_status choose_id(struct ring_writer *writer, uint16_t *id)
 {
@@ -122,7 +128,9 @@ static void divide_blank(struct ring_writer *writer, struct slab *slab)
     struct slab *blank = writer->coming;
     slab->memory = blank->memory;
     slab->blank_id = blank->id;
-    slab->id = (uint16_t)(blank->id + RING_MAX_SLABS); /* at the same index */
+    /* At the same index. No later slab may have this id, or a paused reader could miss the change.
+     */
+    slab->id = writer->last_slab_id = (uint16_t)(blank->id + RING_MAX_SLABS);
     put_to_use(writer, slab);
     free(blank);
 }
@@ -142,10 +150,12 @@ ridl_status growth_add_slab(struct ring_writer *writer, struct size_class *class
     ridl_status status = choose_id(writer, &slab->id);
     if (status == RIDL_OK)
         status = find_memory(writer, slab);
-    if (status == RIDL_OK)
+    if (status == RIDL_OK) {
         put_to_use(writer, slab);
-    else
+    } else {
         free(slab);
+        starve(writer, class);
+    }
     return status;
 }
 
@@ -157,29 +167,30 @@ static void *make_ordered(void *context)
     return NULL;
 }
 
-bool growth_order(struct ring_writer *writer, struct size_class *class, uint32_t wanted)
+void growth_order(struct ring_writer *writer, struct size_class *class, uint32_t wanted)
 {
     writer->ordered = plan(class, wanted, LARGEST_SLAB);
     if (writer->ordered && choose_id(writer, &writer->ordered->id) == RIDL_OK &&
         spawn_thread("ridl-growth", make_ordered, writer, &writer->grower) == RIDL_OK)
-        return true;
+        return;
     free(writer->ordered);
     writer->ordered = NULL;
-    return false;
+    starve(writer, class);
 }
 
-bool growth_collect(struct ring_writer *writer, bool waits)
+void growth_collect(struct ring_writer *writer, bool waits)
 {
     struct slab *slab = writer->ordered;
     if (!slab || (waits ? pthread_join : pthread_tryjoin_np)(writer->grower, NULL) != 0)
-        return true;
+        return;
     writer->ordered = NULL;
-    if (!writer->coming) {
-        free(slab);
-        return false;
+    if (writer->coming) {
+        put_to_use(writer, slab);
+        return;
     }
-    put_to_use(writer, slab);
-    return true;
+    if (!slab->stale)
+        starve(writer, slab->class);
+    free(slab);
 }
 
 void growth_close(struct ring_writer *writer)

@@ -26,7 +26,6 @@ enum {
     LARGE_SLOT_GAP = 256,
     /* Past this a doubled slot wastes too much, and may fit no pool. */
     LARGEST_DOUBLED_SLOT = 8 << 20,
-    STARVED_SAMPLES = 64,
     IDLE_SAMPLES = 1024,
     RETURN_TRIES = 20,
 };
@@ -145,11 +144,6 @@ static bool tidy(struct ring_writer *writer, const struct size_class *class)
     return return_drained_slabs(writer);
 }
 
-static void starve(const struct ring_writer *writer, struct size_class *class)
-{
-    class->starved_until = writer->head + STARVED_SAMPLES;
-}
-
 static void replenish(struct ring_writer *writer, struct size_class *class)
 {
     if (!class->slot_size ||
@@ -170,21 +164,18 @@ static void prepare_for_observers(struct ring_writer *writer, struct size_class 
                     observers_depth(writer, class) > class->depth;
     class->early_notice = may_grow ? class->free_count / 2 : 0;
     if (may_grow && class->live_count > writer->config.history + class->slot_count / 4 &&
-        !writer->ordered && !writer->coming && !is_starved(writer, class) &&
-        !growth_order(writer, class, MIN(class->slot_count, most - class->slot_count)))
-        starve(writer, class);
+        !writer->ordered && !writer->coming && !is_starved(writer, class))
+        growth_order(writer, class, MIN(class->slot_count, most - class->slot_count));
 }
 
 void slabs_prepare(struct ring_writer *writer, struct size_class *class)
 {
-    if (!growth_collect(writer, false))
-        starve(writer, class);
+    growth_collect(writer, false);
     replenish(writer, class);
     uint32_t wanted = slots_wanted(class);
     if (writer->config.bulky && !writer->ordered && class->slot_size && class->free_count < 2 &&
-        class->slot_count < wanted && !is_starved(writer, class) &&
-        !growth_order(writer, class, wanted - class->slot_count))
-        starve(writer, class);
+        class->slot_count < wanted && !is_starved(writer, class))
+        growth_order(writer, class, wanted - class->slot_count);
     prepare_for_observers(writer, class);
 }
 
@@ -195,10 +186,7 @@ static ridl_status grow(struct ring_writer *writer, struct size_class *class)
     uint32_t wanted = slots_wanted(class);
     /* Past what is wanted, grow by half, so that a deep queue takes few slabs. */
     uint32_t more = class->slot_count < wanted ? wanted - class->slot_count : class->slot_count / 2;
-    ridl_status status = growth_add_slab(writer, class, more);
-    if (status != RIDL_OK)
-        starve(writer, class);
-    return status;
+    return growth_add_slab(writer, class, more);
 }
 
 /* A lagging reader loses samples early, rather than stop the writer. */

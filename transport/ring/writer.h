@@ -92,8 +92,8 @@ struct ring_writer {
     struct lane_config config;
     struct ring_supply supply;
     uint16_t last_slab_id;
-    struct slab
-        *ordered; /* until `grower` is joined, that has its memory, its count and `supply` */
+    /* Until `grower` is joined, that thread has this slab's memory and count, and `supply`. */
+    struct slab *ordered;
     pthread_t grower;
     struct lane_seat *seats[LANE_MAX_READERS];
 
@@ -152,12 +152,13 @@ static inline uint32_t slots_in(uint32_t budget, uint32_t slot_size, uint32_t le
     return MIN(MAX(budget / MAX(slot_size, 1), least), most);
 }
 
-/* growth.c. A slab has up to `wanted` slots. Adding or ordering one needs none to be on order. */
+/* growth.c. A slab has up to `wanted` slots. Adding or ordering one needs none to be on order.
+ * A class whose slab cannot be made is starved. */
 void growth_make_blank(struct ring_writer *writer);
 ridl_status growth_add_slab(struct ring_writer *writer, struct size_class *class, uint32_t wanted);
-bool growth_order(struct ring_writer *writer, struct size_class *class, uint32_t wanted);
-/* Puts an ordered slab to use, once it is made. False if it could not be. */
-bool growth_collect(struct ring_writer *writer, bool waits);
+void growth_order(struct ring_writer *writer, struct size_class *class, uint32_t wanted);
+/* Puts an ordered slab to use, once it is made. */
+void growth_collect(struct ring_writer *writer, bool waits);
 void growth_close(struct ring_writer *writer);
 
 /* reclaim.c */

@@ -1,5 +1,5 @@
 # A plain program, since Criterion does not start under ThreadSanitizer.
-add_executable(test-threads main.c answers.c endpoints.c samples.c)
+add_executable(test-threads main.c answers.c endpoints.c growth.c samples.c)
 set_target_properties(test-threads PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 target_link_libraries(test-threads PRIVATE Threads::Threads)

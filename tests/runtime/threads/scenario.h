@@ -16,6 +16,7 @@
     X(discovery_goes_on_while_providers_come_and_go)                                               \
     X(samples_are_read_and_released_by_workers)                                                    \
     X(samples_kept_in_a_callback_are_released_by_workers)                                          \
+    X(streams_grow_while_readers_come_and_go)                                                      \
     X(goals_are_answered_by_workers)                                                               \
     X(goals_from_a_loop_are_answered_by_workers)                                                   \
     X(a_loop_is_stopped_by_a_thread_or_a_signal)                                                   \

@@ -13,6 +13,7 @@ static struct lane_peer to_reader, to_writer;
 static struct lane_writer *writer;
 static struct lane_reader *reader;
 static struct lane_seat *seat;
+static bool is_bulky;
 
 static void pass_notes(struct lane_peer *peer)
 {
@@ -36,6 +37,7 @@ static void open_writer(uint32_t depth)
                                        .max_depth = depth,
                                        .max_loans = 1,
                                        .max_readers = 1,
+                                       .bulky = is_bulky,
                                        .sleeps = true};
     int ends[2];
     assert_ok(transport_find("shm", &shm));
@@ -369,4 +371,45 @@ Test(ring, a_tail_at_the_end_of_all_numbers_is_not_believed)
     publish(1, 8);
     inside()->ring->tail = UINT64_MAX - 1;
     assert_status(try_take(), RIDL_INVALID, "damaged");
+}
+
+enum {
+    THIRD_OF_A_BLANK = 600 << 10
+};
+
+static void open_bulky_ring(void)
+{
+    is_bulky = true;
+    open_writer(8);
+}
+
+TestSuite(growth, .init = open_bulky_ring);
+
+/* A reader that is told of neither's coming and going would take one for the other. */
+Test(growth, no_later_slab_has_the_id_of_the_divided_blank)
+{
+    publish(1, 8);
+    struct size_class *class = inside()->slabs->class;
+    uint16_t divided = inside()->slabs->id;
+    for (int i = 0; i < 2 * RING_MAX_SLABS; i++) {
+        slabs_return(inside(), inside()->slabs);
+        assert_ok(growth_add_slab(inside(), class, 1));
+        assert_true(inside()->slabs->id != divided);
+    }
+}
+
+/* Each request of a hung source takes most of a second. */
+Test(growth, a_loan_that_waited_for_a_failed_order_does_not_ask_again)
+{
+    open_reader();
+    rlim_t limit = set_soft_limit(RLIMIT_NOFILE, 0);
+    publish(2, THIRD_OF_A_BLANK);
+    uint16_t ordered = inside()->last_slab_id;
+    assert_true(inside()->ordered);
+    publish(3, THIRD_OF_A_BLANK);
+    assert_equal(inside()->last_slab_id, ordered);
+
+    set_soft_limit(RLIMIT_NOFILE, limit);
+    publish(100, THIRD_OF_A_BLANK);
+    take(98, 97);
 }
