@@ -30,7 +30,8 @@ struct rhythm {
 
 static inline void rhythm_note(struct rhythm *rhythm, int64_t published_at)
 {
-    published_at = MIN(published_at, INT64_MAX / 8); /* a peer's word, so sums must not overflow */
+    /* A peer's word, so sums and differences must not overflow. */
+    published_at = MIN(MAX(published_at, 0), INT64_MAX / 8);
     if (published_at - rhythm->last_time > RHYTHM_BURST)
         rhythm->beats[rhythm->count++ % RHYTHM_BEATS] = published_at;
     rhythm->last_time = published_at;

@@ -82,7 +82,7 @@ Test(rhythm, a_burst_is_one_beat)
 Test(rhythm, times_from_a_broken_clock_do_not_overflow)
 {
     for (int i = 0; i < 100; i++) {
-        rhythm_note(&rhythm, i % 2 ? INT64_MAX - rand_r(&seed) % 1000 : 0);
+        rhythm_note(&rhythm, i % 2 ? INT64_MAX - rand_r(&seed) % 1000 : INT64_MIN);
         assert_equal(rhythm_forecast(&rhythm).end, 0);
     }
 }
