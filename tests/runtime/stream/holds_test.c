@@ -107,6 +107,7 @@ TransportTest(holds, the_holds_of_a_dead_reader_end)
         child_hear(viewer);
         send_frames(camera, 1, 8, SMALL);
         child_hear(viewer);
+        assert_ok(ridl_wait_for_peers(camera, 1, PATIENCE)); /* or the count is 0 too soon */
         child_kill(viewer);
         assert_eventually(ridl_peer_count(camera) == 0);
     }
