@@ -109,7 +109,10 @@ struct lane_writer_ops {
     ridl_status (*loan)(struct lane_writer *writer, size_t size, struct lane_loan *loan);
     /* Likewise, but gives false rather than wait for memory. */
     bool (*try_loan)(struct lane_writer *writer, size_t size, struct lane_loan *loan);
-    /* Sends the first `size` bytes. RIDL_FULL: a lossless reader has no room; the loan stands. */
+    /* May be NULL. Whether the loans' memory was taken back, and must not be touched. */
+    bool (*loans_are_void)(void);
+    /* Sends the first `size` bytes. RIDL_FULL: a lossless reader has no room. After any failure
+     * the loan stands. */
     ridl_status (*publish)(struct lane_writer *writer, void *token, size_t size);
     void (*discard)(struct lane_writer *writer, void *token);
     /* May be NULL. While a loan is kept, its memory is not lent again, however the loan ends. */

@@ -41,7 +41,9 @@ ridl_status outlet_open(struct outlet *outlet, const struct endpoint *endpoint,
     config.channel = endpoint->channel;
     config.broadcasts = endpoint->contract->kind == RIDL_OUTPUT_STREAM;
     const struct transport *transport = shape.transport ? shape.transport : endpoint->transport;
-    return transport->open_writer(transport, &config, &outlet->writer);
+    status = transport->open_writer(transport, &config, &outlet->writer);
+    outlet->may_be_voided = status == RIDL_OK && outlet->writer->ops->loans_are_void;
+    return status;
 }
 
 void outlet_close(struct outlet *outlet)
@@ -60,8 +62,15 @@ static struct outlet_loan begin(struct outlet *outlet, struct lane_loan loan, si
     return (struct outlet_loan){message_begin(&outlet->mould, memory, room), loan.token};
 }
 
+static bool loans_are_void(const struct outlet *outlet)
+{
+    return UNLIKELY(outlet->may_be_voided) && outlet->writer->ops->loans_are_void();
+}
+
 static void cancel(struct outlet *outlet, struct outlet_loan loan)
 {
+    if (loans_are_void(outlet))
+        return;
     message_cancel(loan.message);
     outlet->writer->ops->discard(outlet->writer, loan.token);
 }
@@ -96,7 +105,7 @@ ridl_status outlet_loan(struct outlet *outlet, size_t room, void **message)
     if (UNLIKELY(outlet->loan_count == outlet->max_loans))
         return fail(RIDL_LIMIT, "all %u loans are out; send or discard one, or raise max_loans",
                     outlet->max_loans);
-    if (UNLIKELY(!outlet->ready.message || room != outlet->last_room)) {
+    if (UNLIKELY(!outlet->ready.message || room != outlet->last_room || loans_are_void(outlet))) {
         ridl_status status = make_ready(outlet, room);
         if (status != RIDL_OK)
             return status;
@@ -168,10 +177,10 @@ void outlet_drop(struct outlet *outlet, const struct sealed *sealed)
 
 ridl_status outlet_send(struct outlet *outlet, const struct sealed *sealed)
 {
-    if (outlet_try_send(outlet, sealed) == RIDL_OK)
-        return RIDL_OK;
-    outlet_drop(outlet, sealed);
-    return fail(RIDL_FULL, "the other end's queue is full");
+    ridl_status status = outlet_try_send(outlet, sealed);
+    if (status != RIDL_OK)
+        outlet_drop(outlet, sealed);
+    return status == RIDL_FULL ? fail(RIDL_FULL, "the other end's queue is full") : status;
 }
 
 ridl_status outlet_discard(struct outlet *outlet, void *message)

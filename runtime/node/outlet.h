@@ -28,6 +28,7 @@ struct outlet {
     struct outlet_loan ready;
     size_t last_room;
     bool room_repeats;
+    bool may_be_voided; /* its writer has loans_are_void */
 };
 
 /* A message that is no longer the user's, and is yet to be published or discarded. */

@@ -19,15 +19,16 @@ static struct plan {
     void (*test)(void);
 } plan;
 
+static const char *monitoring = "off"; /* with it, a paused process loses its ports */
+
 static void execute_roudi(void *output)
 {
     dup2(*(int *)output, STDOUT_FILENO);
-    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+    dup2(creat(ROUDI_LOG, S_IRUSR | S_IWUSR), STDERR_FILENO);
     closefrom(STDERR_FILENO + 1);
     signal(SIGPIPE, SIG_IGN);
     setenv("LD_PRELOAD", SPARSE_MEMSET, 1);
-    /* With monitoring, a paused process would lose its chunks. */
-    execlp("iox-roudi", "iox-roudi", "--monitoring-mode", "off", "--log-level", "off",
+    execlp("iox-roudi", "iox-roudi", "--monitoring-mode", monitoring, "--log-level", "warning",
            "--config-file", POOLS_FILE, (char *)NULL);
 }
 
@@ -48,6 +49,12 @@ struct child roudi_start(const char *pools)
     while (!strstr(text, "RouDi is ready"));
     fclose(lines);
     return roudi;
+}
+
+struct child roudi_start_monitoring(const char *pools)
+{
+    monitoring = "on";
+    return roudi_start(pools);
 }
 
 static void run_test(void *unused)

@@ -4,6 +4,7 @@
 
 #include "tests/support/child.h"
 
+#define ROUDI_LOG "/tmp/roudi.log"
 #define ROUDI_POOL(size, count) "[[segment.mempool]]\nsize = " #size "\ncount = " #count "\n"
 
 /* They take memory only as they are written to. */
@@ -18,5 +19,7 @@ void run_beside_roudi(const char *pools, void (*test)(void));
 
 /* Within such a test: one more RouDi, which is ready when this returns. */
 struct child roudi_start(const char *pools);
+/* As RouDi does by default, it takes a process that is paused for 1.5 s for dead. */
+struct child roudi_start_monitoring(const char *pools);
 
 #endif

@@ -35,7 +35,8 @@
     X(sub_take_chunk)                                                                              \
     X(sub_release_chunk)                                                                           \
     X(sub_release_queued_chunks)                                                                   \
-    X(sub_has_chunks)                                                                              \
+    X(sub_get_subscription_state)                                                                  \
+    X(sub_get_service_description)                                                                 \
     X(sub_unsubscribe)
 
 struct binding {

@@ -5,7 +5,9 @@
 #include "transport/os/error.h"
 #include "transport/os/fd.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     /* The census is up to a second old, and other processes may have made ports since. */
@@ -25,6 +27,41 @@ static struct ledger {
     struct port *census_port;
     struct tally publishers, subscribers;
 } ledger;
+
+/* A subscriber that nobody else has the name of, and that only RouDi would unsubscribe. */
+static struct {
+    struct port *port;
+    _Atomic int64_t seen_at;
+    atomic_bool is_gone;
+} canary;
+
+RARE static bool look_at_canary(int64_t now)
+{
+    iox_sub_t subscriber = canary.port->subscriber;
+    if (canary.is_gone || iox.sub_get_subscription_state(subscriber) != SubscribeState_SUBSCRIBED ||
+        strcmp(iox.sub_get_service_description(subscriber).eventString,
+               canary.port->plan.name.event) != 0)
+        canary.is_gone = true;
+    else
+        canary.seen_at = now;
+    return canary.is_gone;
+}
+
+bool ports_are_revoked(void)
+{
+    struct timespec tick; /* a few milliseconds long, and cheap to read */
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &tick);
+    int64_t now = RIDL_MS(tick.tv_sec * 1000) + tick.tv_nsec;
+    return UNLIKELY(now != atomic_load_explicit(&canary.seen_at, memory_order_relaxed)) &&
+           look_at_canary(now);
+}
+
+ridl_status fail_revoked(void)
+{
+    return fail(RIDL_UNAVAILABLE,
+                "RouDi took this process for dead while it was paused, and destroyed its ports: "
+                "restart it, and run iox-roudi with --monitoring-mode off");
+}
 
 static struct tally *tally_of(const struct port_plan *plan)
 {
@@ -110,17 +147,32 @@ static ridl_status check_room(const struct port_plan *plan)
     return RIDL_OK;
 }
 
+static ridl_status join(void)
+{
+    static const struct port_plan census_plan = {CENSUS_SERVICE, .depth = 1, .history = 1};
+    if (ledger.generation != fork_generation) {
+        ledger = (struct ledger){.generation = fork_generation};
+        memset(&canary, 0, sizeof canary);
+    }
+    if (canary.port && ports_are_revoked())
+        return fail_revoked();
+    ridl_status status = session_join();
+    if (status == RIDL_OK && !canary.port) {
+        struct port_plan plan = {{"ridl", "canary", ""}, .depth = 1};
+        snprintf(plan.name.event, sizeof plan.name.event, "%08x", arc4random());
+        status = make(&plan, &canary.port);
+    }
+    if (status == RIDL_OK && !ledger.census_port)
+        status = make(&census_plan, &ledger.census_port);
+    return status;
+}
+
 /* With no plan, this only registers. */
 ridl_status port_open(const struct port_plan *plan, struct port **result)
 {
-    static const struct port_plan census_plan = {CENSUS_SERVICE, .depth = 1, .history = 1};
     if (!session_lock())
         return fail(RIDL_UNAVAILABLE, "the process is exiting, and has left RouDi");
-    if (ledger.generation != fork_generation)
-        ledger = (struct ledger){.generation = fork_generation};
-    ridl_status status = session_join();
-    if (status == RIDL_OK && !ledger.census_port)
-        status = make(&census_plan, &ledger.census_port);
+    ridl_status status = join();
     if (status == RIDL_OK && plan)
         status = check_room(plan);
     if (status == RIDL_OK && plan)
@@ -134,9 +186,19 @@ ridl_status ports_prepare(void)
     return port_open(NULL, NULL);
 }
 
+bool ports_lock(void)
+{
+    if (!session_lock())
+        return false;
+    if (!ports_are_revoked())
+        return true;
+    session_unlock();
+    return false;
+}
+
 void port_close(struct port *port)
 {
-    if (port && session_lock()) {
+    if (port && ports_lock()) {
         give_back(port);
         session_unlock();
     } else {

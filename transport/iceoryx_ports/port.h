@@ -4,6 +4,7 @@
 
 #include "transport/iceoryx_ports/layout.h"
 #include "transport/iceoryx_ports/session.h"
+#include "transport/os/cpu.h"
 
 struct port_plan {
     struct ports_name name;
@@ -24,5 +25,13 @@ ridl_status port_open(const struct port_plan *plan, struct port **result);
 
 /* RouDi takes back its loans, holds and queue. NULL is ignored. */
 void port_close(struct port *port);
+
+/* For whoever has a port, before each use of it. A RouDi that monitors destroys the ports of a
+ * paused process without telling it, and to touch one then aborts, or harms its next owner. */
+bool ports_are_revoked(void);
+RARE ridl_status fail_revoked(void);
+
+/* Like session_lock, and false too if they are revoked. */
+bool ports_lock(void);
 
 #endif

@@ -8,7 +8,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
 enum {
     THREADS_ADDRESS_SPACE = 160 << 20 /* the stacks and heaps of the threads that ask RouDi */
@@ -72,6 +73,28 @@ static uint64_t address_space_in_use(void)
     return strtoul(pages, NULL, 10) * (uint64_t)getpagesize();
 }
 
+static void leave(int signal_number)
+{
+    (void)signal_number;
+    _exit(EXIT_FAILURE);
+}
+
+/* RouDi frees all that a name had when it is registered again, and the exit removes its files. */
+static void bury(const char *name)
+{
+    pid_t pid = fork();
+    if (pid == 0) {
+        close(SPAWN_PASSED_FD);
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        signal(SIGABRT, leave); /* another probe is at it */
+        iox_runtime_init(name);
+        exit(EXIT_SUCCESS);
+    }
+    if (pid > 0)
+        waitpid(pid, NULL, 0);
+    alarm(ROUDI_PATIENCE_SECONDS);
+}
+
 static void probe(void)
 {
     uint64_t space_before = address_space_in_use();
@@ -79,6 +102,9 @@ static void probe(void)
     alarm(ROUDI_PATIENCE_SECONDS);
     runtime_files_name(&files, arc4random());
     iox_set_loglevel(Iceoryx_LogLevel_Off);
+    int tester = socket(AF_UNIX, SOCK_DGRAM, 0);
+    find_dead_runtimes(tester, bury);
+    close(tester);
     signal(SIGABRT, give_up);
     report.result = PROBE_NOT_REGISTERED;
     iox_runtime_init(files.name);

@@ -45,7 +45,8 @@ static void give_back(struct ports_reader *reader, struct taken *taken)
     if (taken->copy) {
         copy_free(taken->copy);
     } else if (taken->payload) {
-        iox.sub_release_chunk(reader->port->subscriber, taken->payload);
+        if (!ports_are_revoked())
+            iox.sub_release_chunk(reader->port->subscriber, taken->payload);
         reader->chunks_held--;
     }
     *taken = (struct taken){0};
@@ -182,12 +183,14 @@ static ridl_status take(struct lane_reader *lane, uint32_t hold, unsigned spins,
                         struct lane_sample *sample)
 {
     struct ports_reader *reader = (struct ports_reader *)lane;
-    while (!try_take(reader, &reader->holds[hold], sample)) {
+    while (!ports_are_revoked()) {
+        if (try_take(reader, &reader->holds[hold], sample))
+            return RIDL_OK;
         if (spins-- == 0)
             return RIDL_TIMEOUT;
         cpu_relax();
     }
-    return RIDL_OK;
+    return fail_revoked();
 }
 
 static void release(struct lane_reader *lane, uint32_t hold)
@@ -208,7 +211,7 @@ static void arm(struct lane_reader *lane)
 static uint64_t stop(struct lane_reader *lane)
 {
     struct ports_reader *reader = (struct ports_reader *)lane;
-    bool has_iceoryx = session_lock();
+    bool has_iceoryx = ports_lock();
     pthread_mutex_lock(&reader->lock);
     uint64_t head = reader->block->head, missed = 0;
     if (!reader->is_stopped)
@@ -229,7 +232,7 @@ static uint64_t stop(struct lane_reader *lane)
 /* For the control thread, which may still run while exit takes iceoryx apart. */
 static bool lock_unless_stopped(struct ports_reader *reader)
 {
-    if (!session_lock())
+    if (!ports_lock())
         return false;
     pthread_mutex_lock(&reader->lock);
     if (!reader->is_stopped)

@@ -18,6 +18,7 @@
 #include <sys/un.h>
 
 #define ICEORYX_LIBRARY "libiceoryx_posh.so.2"
+#define BURYING_REST RIDL_MS(10000) /* so that a hung RouDi does not hold up every loan */
 
 struct binding iox;
 uint32_t session_largest_payload;
@@ -101,7 +102,7 @@ static ridl_status fail_unanswered(void)
 {
     return fail(RIDL_UNAVAILABLE,
                 "RouDi gave no answer in %d s: it is stopped or hung, has its limit of 300 "
-                "processes, is another user's, or took this process for dead while it was paused",
+                "processes, or is another user's",
                 ROUDI_PATIENCE_SECONDS);
 }
 
@@ -125,12 +126,17 @@ ridl_status session_request(void *(*request)(void *), void (*undo)(void *), void
     return fail_unanswered();
 }
 
+static int open_datagram_socket(void)
+{
+    fd_begin();
+    return fd_end(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+}
+
 /* Not by its lock file: to take that for a moment could keep a RouDi from starting. */
 static ridl_status find_roudi(struct stat *file)
 {
     const struct sockaddr_un address = {AF_UNIX, ROUDI_SOCKET};
-    fd_begin();
-    int fd = fd_end(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+    int fd = open_datagram_socket();
     if (fd < 0)
         return fail_errno("cannot look for RouDi");
     bool is_there = connect(fd, (const struct sockaddr *)&address, sizeof address) == 0 &&
@@ -182,7 +188,7 @@ static ridl_status check_address_space(size_t size)
     return RIDL_OK;
 }
 
-static ridl_status probe(void)
+static ridl_status run_probe(struct probe_report *report)
 {
     char path[PATH_MAX];
     int ends[2];
@@ -193,12 +199,41 @@ static ridl_status probe(void)
         return status;
     status = spawn_program((const char *[]){path, "--report", NULL}, ends[1], NULL);
     fd_close(&ends[1]);
-    struct probe_report report = {0};
     if (status == RIDL_OK)
-        status = hear_probe(ends[0], &report);
+        status = hear_probe(ends[0], report);
     fd_close(&ends[0]);
+    return status;
+}
+
+static ridl_status probe(void)
+{
+    struct probe_report report = {0};
+    ridl_status status = run_probe(&report);
     session_largest_payload = report.largest_payload;
     return status == RIDL_OK ? check_address_space(report.address_space) : status;
+}
+
+static size_t count_dead(void)
+{
+    int tester = open_datagram_socket();
+    size_t count = find_dead_runtimes(tester, NULL);
+    fd_close(&tester);
+    return count;
+}
+
+bool session_bury_dead(void)
+{
+    static _Atomic int64_t rests_until;
+    if (clock_now() < rests_until)
+        return false;
+    size_t count = count_dead();
+    if (count == 0 || find_roudi(&(struct stat){0}) != RIDL_OK)
+        return false;
+    run_probe(&(struct probe_report){0});
+    if (count_dead() < count)
+        return true;
+    rests_until = deadline_after(BURYING_REST);
+    return false;
 }
 
 /* iceoryx aborts if it cannot open its lock, its two sockets and a descriptor for each segment. */

@@ -14,6 +14,10 @@ extern uint32_t session_largest_payload;
 bool session_lock(void);
 void session_unlock(void);
 
+/* Has RouDi free what killed processes held. False if there were none. May block for some seconds.
+ */
+bool session_bury_dead(void);
+
 /* The rest are called under the lock. */
 
 /* Registers if need be, and checks that the same RouDi still runs. May block for some seconds. */

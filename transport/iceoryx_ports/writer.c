@@ -58,6 +58,8 @@ static enum iox_AllocationResult loan_chunk(struct ports_writer *writer, size_t 
     size_t size = sizeof(struct ports_payload) + sample_size;
     if (UNLIKELY(size > session_largest_payload))
         return AllocationResult_NO_MEMPOOLS_AVAILABLE; /* iceoryx would abort */
+    if (ports_are_revoked())
+        return AllocationResult_UNDEFINED_ERROR;
     void *payload;
     enum iox_AllocationResult outcome = iox.pub_loan_aligned_chunk_with_user_header(
         writer->port->publisher, &payload, (uint32_t)size, PORTS_PAYLOAD_ALIGNMENT,
@@ -159,10 +161,13 @@ static ridl_status loan(struct lane_writer *lane, size_t size, struct lane_loan 
     enum iox_AllocationResult outcome;
     do
         outcome = loan_chunk(writer, size, result);
-    while (outcome == AllocationResult_RUNNING_OUT_OF_CHUNKS && reclaim_chunks(writer));
+    while (outcome == AllocationResult_RUNNING_OUT_OF_CHUNKS &&
+           (reclaim_chunks(writer) || session_bury_dead()));
     switch (outcome) {
     case AllocationResult_SUCCESS:
         return RIDL_OK;
+    case AllocationResult_UNDEFINED_ERROR:
+        return fail_revoked();
     case AllocationResult_NO_MEMPOOLS_AVAILABLE:
         return fail_oversize(size);
     case AllocationResult_TOO_MANY_CHUNKS_ALLOCATED_IN_PARALLEL:
@@ -177,7 +182,8 @@ static ridl_status loan(struct lane_writer *lane, size_t size, struct lane_loan 
 
 static void discard(struct lane_writer *lane, void *token)
 {
-    iox.pub_release_chunk(((struct ports_writer *)lane)->port->publisher, token);
+    if (!ports_are_revoked())
+        iox.pub_release_chunk(((struct ports_writer *)lane)->port->publisher, token);
 }
 
 static bool seat_has_room(const struct ports_writer *writer, struct ports_seat *seat, bool is_large)
@@ -254,6 +260,8 @@ static void deliver(struct ports_writer *writer, struct ports_payload *payload, 
 static ridl_status publish(struct lane_writer *lane, void *token, size_t size)
 {
     struct ports_writer *writer = (struct ports_writer *)lane;
+    if (ports_are_revoked())
+        return fail_revoked();
     bool is_large = size > PORTS_LARGEST_SMALL;
     pthread_mutex_lock(&writer->lock);
     bool is_sent = has_room(writer, is_large);
@@ -289,6 +297,11 @@ static ridl_status seat_reader(struct ports_writer *writer, struct ports_seat *s
         readers += !other->observes;
     if (!seat->observes && readers >= writer->config.max_readers)
         return fail(RIDL_LIMIT, "the writer has its limit of %u readers", readers);
+
+    /* Then iceoryx itself bounds the queue, and so even a paused reader's. */
+    if (seat->large_depth && !seat->lossless && writer->large_sent &&
+        writer->large_sent == writer->head - 1)
+        seat->depth = MIN(seat->depth, seat->large_depth);
 
     const struct ports_offer offer = {.version = PORTS_VERSION,
                                       .depth = seat->depth,
@@ -375,6 +388,7 @@ static void close_writer(struct lane_writer *lane)
 static const struct lane_writer_ops ops = {
     .loan = loan,
     .try_loan = try_loan,
+    .loans_are_void = ports_are_revoked,
     .publish = publish,
     .discard = discard,
     .arm = arm,

@@ -1,4 +1,5 @@
 /* What would abort or block a plain iceoryx program. */
+#include "tests/support/shell.h"
 #include "tests/transport/iceoryx_ports/ports.h"
 
 #include <stdio.h>
@@ -55,6 +56,49 @@ PortsTest(faults, a_dead_or_restarted_roudi_is_an_error_and_open_streams_go_on, 
     roudi_start(STOCK_POOLS);
     assert_status(try_provide(NULL), RIDL_UNAVAILABLE, "was restarted");
     send_frames(camera, 1, 2, SMALL);
+    assert_frames(viewer, 0, 1, 2);
+}
+
+static void be_taken_for_dead(void *unused)
+{
+    (void)unused;
+    Camera *camera = open_camera(NULL);
+    Viewer *viewer = connect_frames(open_node("viewer"), "camera", NULL);
+    send_frames(camera, 1, 2, SMALL);
+    const Frame *held = hold_frame(viewer);
+    Camera *idle = provide_frames(open_node("idle"), NULL);
+    send_frames(idle, 1, 3, SMALL);
+    Frame *loan;
+    assert_ok(prm_camera_depth_loan(camera, SMALL, &loan));
+    parent_tell(0);
+    parent_hear();
+    const char *reason = "took this process for dead";
+    assert_status(prm_camera_depth_publish(camera, loan), RIDL_UNAVAILABLE, reason);
+    assert_status(prm_camera_depth_loan(idle, SMALL, &loan), RIDL_UNAVAILABLE, reason);
+    assert_ok(prm_camera_depth_release(viewer, held));
+    assert_status(try_take(viewer, PATIENCE), RIDL_UNAVAILABLE, reason);
+    assert_status(try_provide(NULL), RIDL_UNAVAILABLE, reason);
+    ridl_close(viewer);
+    ridl_close(camera);
+    exit(0);
+}
+
+PortsTest(faults, a_process_that_roudi_took_for_dead_is_told_and_spares_the_heirs_of_its_ports,
+          NULL)
+{
+    roudi_start_monitoring(STOCK_POOLS);
+    struct child paused = child_start(be_taken_for_dead, NULL);
+    child_hear(paused);
+    child_pause(paused);
+    assert_eventually(strstr(assert_shell(0, "cat " ROUDI_LOG), "not responding"));
+    setenv("RIDL_DOMAIN", "other", 1);
+    Camera *camera = open_camera(NULL);
+    Viewer *viewer = open_viewer(NULL);
+    send_frames(camera, 1, 1, SMALL);
+    child_resume(paused);
+    child_tell(paused, 0);
+    assert_equal(child_wait(paused), 0);
+    send_frames(camera, 2, 2, SMALL);
     assert_frames(viewer, 0, 1, 2);
 }
 

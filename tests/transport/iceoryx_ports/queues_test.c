@@ -1,4 +1,5 @@
 /* Where ridl's delivery rules need more than an iceoryx queue gives. */
+#include "tests/support/shell.h"
 #include "tests/transport/iceoryx_ports/ports.h"
 
 RUNTIME_SUITE(queues);
@@ -93,4 +94,41 @@ PortsTest(queues, a_successor_does_not_overflow_a_paused_lossless_reader, STOCK_
     child_resume(viewer);
     child_tell(viewer, sent);
     assert_equal(child_wait(viewer), 0);
+}
+
+static struct child start_linked_viewer(Camera *camera, ridl_subscriber_options options)
+{
+    struct child viewer = start_viewer(options);
+    assert_ok(ridl_wait_for_peers(camera, 1, PATIENCE));
+    return viewer;
+}
+
+PortsTest(queues, a_killed_readers_queue_does_not_starve_its_writer, STOCK_POOLS)
+{
+    Camera *camera = open_camera(NULL);
+    child_kill(start_linked_viewer(camera, (ridl_subscriber_options){0}));
+    send_frames(camera, 1, 40, VGA);
+}
+
+static void provide_once(void *unused)
+{
+    (void)unused;
+    assert_ok(try_provide(NULL));
+    exit(0);
+}
+
+PortsTest(queues, the_next_process_frees_what_a_killed_one_held, STOCK_POOLS)
+{
+    child_kill(start_camera("camera"));
+    assert_true(*assert_shell(0, "ls /tmp/ridl-*.lock"));
+    assert_equal(child_wait(child_start(provide_once, NULL)), 0);
+    assert_same_text(assert_shell(0, "ls /tmp/ridl-*.lock 2>/dev/null || true"), "");
+}
+
+PortsTest(queues, a_paused_reader_of_a_running_camera_does_not_starve_it, STOCK_POOLS)
+{
+    Camera *camera = open_camera(NULL);
+    send_frames(camera, 1, 1, VGA);
+    child_pause(start_linked_viewer(camera, (ridl_subscriber_options){0}));
+    send_frames(camera, 2, 40, VGA);
 }
