@@ -11,6 +11,7 @@
 #include "cyclonedds.h"
 
 #include <dds/dds.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -40,11 +41,20 @@ static dds_return_t require(dds_return_t result, const char *call)
     return result;
 }
 
+/* A lossless stream is batched, as in Cyclone's own throughput tests, until its turn's last. */
+static void write_sample(const struct writer *writer, const void *sample, uint64_t number)
+{
+    const struct port *port = writer->port;
+    require(dds_write(port->entity, sample), "dds_write");
+    if (writer->stream->lossless && number & 1)
+        dds_write_flush(port->entity);
+}
+
 static void send_pose(struct writer *writer, uint64_t number)
 {
     struct port *port = writer->port;
     POSE_WRITE(&port->pose, number);
-    require(dds_write(port->entity, &port->pose), "dds_write");
+    write_sample(writer, &port->pose, number);
 }
 
 static void send_frame(struct writer *writer, uint64_t number)
@@ -52,7 +62,7 @@ static void send_frame(struct writer *writer, uint64_t number)
     struct port *port = writer->port;
     cyclone_Image *frame = &port->frame;
     FRAME_WRITE(frame, number, writer->stream, frame->data._buffer);
-    require(dds_write(port->entity, frame), "dds_write");
+    write_sample(writer, frame, number);
 }
 
 static void take(const struct port *port, void *sample)
@@ -62,6 +72,8 @@ static void take(const struct port *port, void *sample)
            !info.valid_data)
         if (port->wait_set)
             require(dds_waitset_wait(port->wait_set, NULL, 0, DDS_INFINITY), "dds_waitset_wait");
+        else
+            sched_yield(); /* its receiving thread may be waiting for this CPU */
 }
 
 static uint64_t receive_pose(struct reader *reader)
@@ -128,6 +140,8 @@ static struct port *open_port(const struct stream *stream, create_end *create)
 static void open_writer(struct writer *writer)
 {
     const struct stream *stream = writer->stream;
+    participant(); /* the setting is of a domain that exists */
+    dds_write_set_batch(stream->lossless);
     struct port *port = writer->port = open_port(stream, dds_create_writer);
     writer->send = stream->kind == MESSAGE_POSE ? send_pose : send_frame;
     if (stream->kind == MESSAGE_POSE) {
@@ -168,7 +182,8 @@ const struct subject cyclonedds_subject = {
     .settings = "C API; ROS 2's types in CDR; unicast UDP on a loopback of its own, without shared "
                 "memory; reliable; KEEP_LAST of the depth, and lossless is KEEP_ALL with no limit; "
                 "65,000-byte fragments; receive buffers as large as net.core.rmem_max allows; "
-                "no write batching; sleeping is a wait set; malloc keeps freed memory",
+                "writes are batched if lossless; sleeping is a wait set, and spinning yields to "
+                "its own threads; malloc keeps freed memory",
     .waits = WAIT_SPIN | WAIT_SLEEP,
     .prepare = prepare,
     .open_writer = open_writer,

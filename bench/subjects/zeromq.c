@@ -7,6 +7,7 @@
 #include "bench/subjects/heap.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdio.h>
 #include <unistd.h>
 #include <zmq.h>
@@ -50,8 +51,10 @@ static uint64_t receive_message(struct reader *reader)
     zmq_msg_t message;
     zmq_msg_init(&message);
     int flags = reader->stream->wait == WAIT_SPIN ? ZMQ_DONTWAIT : 0;
-    while (zmq_msg_recv(&message, reader->port, flags) < 0)
+    while (zmq_msg_recv(&message, reader->port, flags) < 0) {
         require(errno == EAGAIN || errno == EINTR, "zmq_msg_recv");
+        sched_yield(); /* its I/O thread may be waiting for this CPU */
+    }
     payload_require(zmq_msg_size(&message) == plain_size(reader->stream), "the size");
     uint64_t number = check_message(zmq_msg_data(&message), reader->stream);
     zmq_msg_close(&message);
@@ -117,9 +120,10 @@ const struct subject zeromq_subject = {
     .name = "zeromq",
     .version = BENCH_ZEROMQ_VERSION,
     .build = "libzmq, as installed",
-    .settings = "XPUB and SUB over ipc; structs built and read in place in zmq_msg_t; both "
-                "high-water marks are the depth, and a full queue holds the writer up; spinning is "
-                "ZMQ_DONTWAIT; one I/O thread in each process; malloc keeps freed memory",
+    .settings =
+        "XPUB and SUB over ipc; structs built and read in place in zmq_msg_t; both "
+        "high-water marks are the depth, and a full queue holds the writer up; spinning is "
+        "ZMQ_DONTWAIT, and yields to its one I/O thread in each process; malloc keeps freed memory",
     .waits = WAIT_SPIN | WAIT_SLEEP,
     .prepare = prepare,
     .open_writer = open_writer,
