@@ -12,7 +12,7 @@ static const struct scenario *const scenarios[] = {
 
 enum {
     SCENARIO_COUNT = sizeof scenarios / sizeof scenarios[0],
-    FEWEST_FULL_ROUNDS = 5,
+    FEWEST_FULL_ROUNDS = 3,
     MOST_ROUNDS = 1001,
     MOST_QUICK_ROUNDS = 51,
     QUICK_SECONDS = 3
@@ -43,7 +43,7 @@ static void add_scenario(const struct run *run, const struct scenario *scenario,
         json_object_get(report, "scenarios"),
         json_pack("{ss ss}", "name", scenario->name, "summary", scenario->summary));
     run_scenario(run, scenario, report);
-    targets_judge(scenario, report);
+    targets_judge(scenario, report, NULL);
     if (table)
         table_print_scenario(report, scenario);
 }
@@ -70,11 +70,12 @@ static json_t *run_scenarios(const struct options *options, struct run *run)
 
 static void plan_rounds(const struct options *options, struct run *run)
 {
+    bool full = !options->quick && options->seconds == 0 && !options->rounds;
+    run->settle_seconds = full || options->settle_seconds > 0 ? options->settle_seconds : 0;
     if (options->rounds) {
         run->fewest_rounds = run->most_rounds = options->rounds;
         return;
     }
-    bool full = !options->quick && options->seconds == 0;
     run->fewest_rounds = full ? FEWEST_FULL_ROUNDS : 1;
     run->most_rounds = options->quick ? MOST_QUICK_ROUNDS : MOST_ROUNDS;
     run->seconds = options->quick ? QUICK_SECONDS : full ? -1 : options->seconds;

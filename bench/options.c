@@ -21,6 +21,7 @@ enum {
     OPTION_WAIT,
     OPTION_DURATION,
     OPTION_ROUNDS,
+    OPTION_SETTLE,
     OPTION_CONTRACT,
     OPTION_SIZE,
     OPTION_RATE,
@@ -52,6 +53,7 @@ static const struct argp_option option_table[] = {
     {"quick", OPTION_QUICK, NULL, 0, "A few seconds of each scenario, or one round", 0},
     {"duration", OPTION_DURATION, "SECONDS", 0, "Of each scenario's rounds", 0},
     {"rounds", OPTION_ROUNDS, "N", 0, "Exactly this many rounds", 0},
+    {"settle", OPTION_SETTLE, "SECONDS", 0, "Then more, for verdicts within the noise", 0},
     {NULL, 0, NULL, 0, "The machine:", 4},
     {"cpus", OPTION_CPUS, "LIST", 0, "The sender's CPU and the readers', as in 2,4,6; or none", 0},
     {"load", OPTION_LOAD, "N", 0, "Add N busy processes on those CPUs", 0},
@@ -235,6 +237,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case OPTION_ROUNDS:
         options->rounds = parse_whole("--rounds", argument, 1, 10000, state);
         return 0;
+    case OPTION_SETTLE:
+        options->settle_seconds = parse_real("--settle", argument, 0, 86400, state);
+        return 0;
     case OPTION_CPUS:
         parse_cpus(argument, &options->machine, state);
         return 0;
@@ -266,6 +271,7 @@ void options_parse(int argc, char **argv, struct options *options)
     free(subject_list);
     argp_program_version = "ridl-bench " RIDL_VERSION;
     argp_err_exit_status = EXIT_USAGE;
+    options->settle_seconds = -1;
     options->workload = (struct workload){.rate_hz = 1000, .readers = 1};
     const struct argp parser = {.options = option_table, .parser = parse_option, .doc = help};
     argp_parse(&parser, argc, argv, 0, NULL, options);

@@ -27,9 +27,10 @@ struct options {
     struct menu scenarios, subjects;
     unsigned waits; /* each `enum waiting` */
     bool quick;
-    double seconds;  /* 0: not given */
-    unsigned rounds; /* likewise */
-    bool custom;     /* the workload runs, and no scenario */
+    double seconds;        /* 0: not given */
+    double settle_seconds; /* negative if it is not given */
+    unsigned rounds;       /* likewise */
+    bool custom;           /* the workload runs, and no scenario */
     struct workload workload;
     struct machine machine; /* as wished for */
     struct outputs outputs;

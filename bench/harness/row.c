@@ -13,7 +13,7 @@ static const char *const exchange_names[] = {[MESSAGE_POSE] = "pose",
                                              [MESSAGE_QUERY] = "query",
                                              [MESSAGE_COMMAND] = "command"};
 
-void row_play(struct row *row)
+void row_play(struct row *row, bool full)
 {
     struct team *team = row->team;
     if (!row->spent)
@@ -21,6 +21,7 @@ void row_play(struct row *row)
     usage_begin(&team->usage);
     team_play(team, row->shape);
     samples_add(&row->cpu_percents, usage_end(&team->usage, row->spent));
+    row->full_rounds += full;
     row->received += team->stage->received;
     row->lost += team->stage->lost;
 
@@ -32,6 +33,8 @@ void row_play(struct row *row)
         size_t count = all->count - before;
         samples_add(&row->series[i].p50s, median(all->values + before, count));
         samples_add(&row->series[i].p99s, percentile(all->values + before, count, 990));
+        if (!full)
+            all->count = before;
     }
 }
 
@@ -82,8 +85,9 @@ static json_t *describe_work(const struct row *row, const char *variant)
             result, json_pack("{sf si}", "rate_hz",
                               (double)(INT64_C(1000000000000) / shape->traffic.period_ns) / 1000,
                               "jitter_percent", (int)shape->jitter_percent));
-    json_object_update_new(result, json_pack("{sI sI}", "received", (json_int_t)row->received,
-                                             "lost", (json_int_t)row->lost));
+    json_object_update_new(result,
+                           json_pack("{si sI sI}", "full_rounds", (int)row->full_rounds, "received",
+                                     (json_int_t)row->received, "lost", (json_int_t)row->lost));
     return result;
 }
 
@@ -97,10 +101,13 @@ json_t *row_describe(struct row *row, size_t series)
     for (size_t i = 1; i < MAX_SERIES && scenario->series[i].tally; i++)
         json_object_set_new(result, scenario->series[i].key, describe_series(row, i));
     if (scenario->paced) {
-        struct samples *cpu = &row->cpu_percents;
-        json_object_set_new(result, "cpu_rounds", list_of(cpu));
+        struct samples full = {0}; /* a copy, since the median sorts it */
+        for (size_t i = 0; i < row->full_rounds; i++)
+            samples_add(&full, row->cpu_percents.values[i]);
+        json_object_set_new(result, "cpu_rounds", list_of(&row->cpu_percents));
         json_object_set_new(result, "transport_cpu_percent",
-                            json_real(median(cpu->values, cpu->count)));
+                            json_real(median(full.values, full.count)));
+        free(full.values);
     }
     json_object_set_new(result, "memory_variants",
                         json_integer((json_int_t)row->team->shape_count));

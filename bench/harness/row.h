@@ -15,10 +15,13 @@ struct row {
     struct samples cpu_percents;
     struct spent *spent;
     uint64_t received, lost;
+    unsigned full_rounds;
+    bool settled; /* it plays no further round */
 };
 
-/* Blocks for one turn of its team, and keeps what was measured. */
-void row_play(struct row *row);
+/* Blocks for one turn of its team, and keeps what was measured. Only a `full` round, which every
+ * row plays, adds to the percentiles, so that those of all rows are of the same rounds. */
+void row_play(struct row *row, bool full);
 
 /* The result for one series, if the scenario is from cold, and otherwise for all. The caller owns
  * it. */

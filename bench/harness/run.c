@@ -3,6 +3,7 @@
 #include "bench/harness/process.h"
 #include "bench/harness/progress.h"
 #include "bench/harness/row.h"
+#include "bench/report/targets.h"
 
 #include <malloc.h>
 #include <signal.h>
@@ -16,6 +17,9 @@ struct match {
     struct team *teams;
     struct row *rows; /* shape by shape */
     size_t row_count;
+    size_t *order;
+    unsigned short seed[3];
+    bool settling;
 };
 
 /* They take turns on the workers' CPUs; left to roam, on a large machine they would load nothing.
@@ -105,7 +109,7 @@ static void stop_teams(const struct match *match)
 static void play_warm(const struct match *match, struct row *row)
 {
     int64_t start = now_ns();
-    row_play(row);
+    row_play(row, !match->settling);
     /* Linux stalls real-time threads that take over 95% of a CPU, and a robot has other work. */
     if (match->run->machine->fifo)
         usleep((useconds_t)((now_ns() - start) / 1000 / 8));
@@ -118,7 +122,7 @@ static void play_cold(const struct match *match, struct row *row)
     team_start(row->team, match->run->machine, match->run->folder);
     if (row->team->skipped)
         die("%s, %s: %s", match->scenario->name, row->team->subject->name, row->team->skipped);
-    row_play(row);
+    row_play(row, !match->settling);
     stop_load(&load);
 }
 
@@ -131,43 +135,97 @@ static int64_t scheduled_ns(const struct match *match)
 }
 
 /* Each round is shuffled, so that no subject always follows the same other. */
-static void play_rounds(const struct match *match,
-                        void (*play)(const struct match *match, struct row *row))
+static void play_round(struct match *match)
+{
+    for (size_t i = 0; i < match->row_count; i++) {
+        size_t other = (size_t)nrand48(match->seed) % (i + 1);
+        match->order[i] = match->order[other];
+        match->order[other] = i;
+    }
+    for (size_t i = 0; i < match->row_count; i++) {
+        struct row *row = &match->rows[match->order[i]];
+        if (!row->settled)
+            (match->scenario->from_cold ? play_cold : play_warm)(match, row);
+    }
+}
+
+/* Gives their number. */
+static unsigned play_rounds(struct match *match)
 {
     const struct run *run = match->run;
-    size_t *order = allocate(match->row_count, sizeof *order);
-    unsigned short seed[3] = {1, 2, 3};
     double seconds = run->seconds < 0 ? match->scenario->seconds : run->seconds;
     int64_t start = now_ns(), end = start + (int64_t)(seconds * 1e9);
-    for (unsigned done = 0; match->scenario->paced || done < run->most_rounds; done++) {
+    unsigned done = 0;
+    for (; match->scenario->paced || done < run->most_rounds; done++) {
         int64_t now = now_ns(), round_ns = done ? (now - start) / done : scheduled_ns(match);
         int64_t owed_ns = round_ns * ((int64_t)run->fewest_rounds - done);
         if (done >= run->fewest_rounds && now + round_ns > end)
             break;
         progress_round(match->scenario->name, done + 1, owed_ns > end - now ? owed_ns : end - now);
-        for (size_t i = 0; i < match->row_count; i++) {
-            size_t other = (size_t)nrand48(seed) % (i + 1);
-            order[i] = order[other];
-            order[other] = i;
-        }
-        for (size_t i = 0; i < match->row_count; i++)
-            play(match, &match->rows[order[i]]);
+        play_round(match);
     }
-    free(order);
+    return done;
 }
 
-static void play_match(const struct match *match)
+static bool is_listed(const json_t *list, const json_t *item)
+{
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (json_array_get(list, i) == item)
+            return true;
+    return false;
+}
+
+/* Retires each row on which no verdict within the noise rests, for good, so that an index is still
+ * the same round for all. One spinning floor stays, to tell each round's placement. */
+static bool retire_rows(struct match *match)
+{
+    json_t *results = json_array(), *unsettled = json_array();
+    for (size_t i = 0; i < match->row_count; i++)
+        json_array_append_new(results, row_describe(&match->rows[i], 0));
+    json_t *report =
+        checked(json_pack("{so so s[]}", "machine", machine_describe(match->run->machine),
+                          "results", results, "targets"));
+    targets_judge(match->scenario, report, unsettled);
+    bool any_left = false, has_floor = false;
+    for (size_t i = 0; i < match->row_count; i++) {
+        struct row *row = &match->rows[i];
+        bool needed = !row->settled && is_listed(unsettled, json_array_get(results, i));
+        bool is_floor = !has_floor && row->team->subject == &floor_subject &&
+                        row->team->shapes[row->shape]->wait == WAIT_SPIN;
+        row->settled = !needed && !is_floor;
+        any_left |= needed;
+        has_floor |= is_floor;
+    }
+    json_decref(unsettled);
+    json_decref(report);
+    return any_left;
+}
+
+/* Paced rounds are slow, so more of them go only to the rows that need them. */
+static void settle(struct match *match, unsigned done)
+{
+    double seconds = match->run->settle_seconds;
+    int64_t end =
+        now_ns() + (int64_t)((seconds < 0 ? match->scenario->settle_seconds : seconds) * 1e9);
+    match->settling = true;
+    while (now_ns() < end && retire_rows(match)) {
+        progress_round(match->scenario->name, ++done, end > now_ns() ? end - now_ns() : 0);
+        play_round(match);
+    }
+}
+
+static void play_match(struct match *match)
 {
     const struct machine *machine = match->run->machine;
     if (match->scenario->from_cold) {
-        play_rounds(match, play_cold);
+        play_rounds(match);
         return;
     }
     struct pid_list load = start_load(machine);
     /* On the CPU of the worker that is woken first, which leaves it to the harness until the last
      * has been woken. Anywhere else the harness could be kept waiting, and cut into the turn. */
     machine_pin(machine, 0, 0);
-    play_rounds(match, play_warm);
+    settle(match, play_rounds(match));
     sched_setaffinity(0, sizeof machine->allowed, &machine->allowed);
     stop_load(&load);
 }
@@ -177,7 +235,9 @@ void run_scenario(const struct run *run, const struct scenario *scenario, json_t
     struct match match = {.run = run,
                           .scenario = scenario,
                           .teams = allocate(run->subject_count, sizeof(struct team)),
-                          .rows = allocate(run->subject_count * MAX_SHAPES, sizeof(struct row))};
+                          .rows = allocate(run->subject_count * MAX_SHAPES, sizeof(struct row)),
+                          .order = allocate(run->subject_count * MAX_SHAPES, sizeof(size_t)),
+                          .seed = {1, 2, 3}};
     set_up(&match, json_object_get(report, "skipped"));
     if (match.row_count)
         play_match(&match);
@@ -190,6 +250,7 @@ void run_scenario(const struct run *run, const struct scenario *scenario, json_t
     stop_teams(&match);
     for (size_t i = 0; i < match.row_count; i++)
         row_free(&match.rows[i]);
+    free(match.order);
     free(match.rows);
     free(match.teams);
     /* Or later workers would inherit the freed samples, and count them as their memory. */

@@ -13,7 +13,8 @@ struct run {
     /* Between these two, rounds go on while the next would end in time. Paced ones have no most,
      * since their samples are few. */
     unsigned fewest_rounds, most_rounds;
-    double seconds; /* for each scenario; negative: its own */
+    double seconds;        /* for each scenario; negative: its own */
+    double settle_seconds; /* likewise, for verdicts within the noise */
 };
 
 /* Sets every subject up, interleaves them in rounds, and adds to the report's `results` and

@@ -4,6 +4,7 @@
 #include "bench/report/fields.h"
 #include "bench/report/statistics.h"
 #include "bench/report/units.h"
+#include "bench/subjects/subject.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -50,11 +51,12 @@ static const json_t *find(const json_t *report, const json_t *like, const char *
 /* The variant of `custom` does not tell all that its flags chose. */
 static bool is_same_work(const json_t *old, const json_t *new)
 {
-    static const char *const keys[] = {"bytes", "readers", "rate_hz", "depth"};
+    static const char *const keys[] = {"bytes", "readers", "rate_hz", "jitter_percent", "depth"};
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         if (number_at(old, keys[i]) != number_at(new, keys[i]))
             return false;
-    return text_is(old, "measures", text_at(new, "measures"));
+    return text_is(old, "measures", text_at(new, "measures")) &&
+           text_is(old, "contract", text_at(new, "contract"));
 }
 
 /* In a scenario with no spinning floor, all rounds are of one placement. */
@@ -176,6 +178,19 @@ static void compare_result(FILE *file, const json_t *const reports[2],
     free(ratios.of[NEW]);
 }
 
+/* A peer may be missing from a machine, but a transport of ridl's that stopped running is a fault.
+ */
+static void compare_skipped(FILE *file, const json_t *old, const json_t *skip, struct tally *tally)
+{
+    const char *scenario = text_at(skip, "scenario"), *subject = text_at(skip, "subject");
+    if (!find(old, skip, subject, "subject", subject))
+        return;
+    tally->compared += is_ridl(subject);
+    tally->regressions += is_ridl(subject);
+    print_row(file, (const char *[]){scenario, subject, "", "-", "-", "-", "-",
+                                     is_ridl(subject) ? "REGRESSION: it is skipped" : "skipped"});
+}
+
 static void print_other_settings(FILE *file, const json_t *old, const json_t *new)
 {
     static const char *const keys[] = {"cpu",     "kernel", "cpus", "governor",
@@ -207,6 +222,9 @@ bool compare_reports(FILE *file, const json_t *old, const json_t *new)
         else
             tally.absent++;
     }
+    const json_t *skipped = json_object_get(new, "skipped");
+    for (size_t i = 0; i < json_array_size(skipped); i++)
+        compare_skipped(file, old, json_array_get(skipped, i), &tally);
     fputc('\n', file);
     print_other_settings(file, old, new);
     fprintf(

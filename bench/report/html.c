@@ -3,6 +3,7 @@
 #include "bench/report/fields.h"
 #include "bench/report/markup.h"
 #include "bench/report/svg.h"
+#include "bench/report/targets.h"
 #include "bench/report/units.h"
 
 static const char style[] =
@@ -19,8 +20,7 @@ static const char style[] =
     "nav a.missed{background:#a3352b}\n"
     ".charts{columns:2 540px;gap:14px}figure:last-child{margin:0}\n"
     "figure,.card{border-radius:10px;background:#fff;box-shadow:0 1px 3px #1c243022}\n"
-    "figure{margin:0 0 "
-    "14px;break-inside:avoid}\n"
+    "figure{margin:0 0 14px;break-inside:avoid}\n"
     "figure svg{display:block;width:100%;height:auto}\n"
     ".card{margin-top:14px;padding:10px 20px;overflow-x:auto}\n"
     "summary{cursor:pointer;font-weight:600}\n"
@@ -30,7 +30,8 @@ static const char style[] =
     "tr:first-child td{border:0}td:first-child,.figures td{white-space:nowrap}\n"
     ".figures :is(td,th):nth-child(n+3){text-align:right}\n"
     "i{display:inline-block;width:10px;height:10px;margin-right:8px;border-radius:5px}\n"
-    "td.holds{color:#12793f;font-weight:600}td.missed{color:#c0271b;font-weight:600}\n";
+    "td.holds{color:#12793f;font-weight:600}td.missed{color:#c0271b;font-weight:600}\n"
+    "td.noisy{color:#946200;font-weight:600}\n";
 
 static const char method[] =
     "<section id='method'><h2>Method</h2><div class='card'>\n"
@@ -43,12 +44,12 @@ static const char method[] =
     "<p><b>Rounds.</b> Subjects take short turns in shuffled order. A virtual machine can move its "
     "CPUs between near and far cores within seconds, which changes every figure severalfold. So a "
     "target's ratio is taken within each round, and the report gives the median of those with its "
-    "quartiles. Charts and tables pool the samples of all rounds, so a step in a curve may be a "
+    "quartiles. Rows whose verdict is within the noise get further rounds. Charts and tables pool "
+    "the rounds that every row played, so a step in a curve may be a "
     "change of placement.</p>\n"
     "<p><b>Pacing.</b> A paced sender keeps a fixed schedule, so a stall counts against every "
     "sample that it delays. Percentiles are by nearest rank. CPU and memory include each subject's "
-    "threads and daemons; net CPU leaves out the pacing and the pixel "
-    "work.</p>\n"
+    "threads and daemons; net CPU leaves out the pacing and the pixel work.</p>\n"
     "</div></section>\n";
 
 /* NULL past the last. `next` starts at 0. */
@@ -60,33 +61,22 @@ static const json_t *next_of(const json_t *list, const char *scenario, size_t *n
     return item;
 }
 
-/* Of one scenario, or with NULL of all. */
-static size_t count_targets(const json_t *report, const char *scenario, json_type holds)
-{
-    const json_t *targets = json_object_get(report, "targets");
-    size_t count = 0;
-    for (size_t i = 0; i < json_array_size(targets); i++) {
-        const json_t *target = json_array_get(targets, i);
-        const json_t *verdict = json_object_get(target, "holds");
-        count += verdict && json_typeof(verdict) == holds &&
-                 (!scenario || text_is(target, "scenario", scenario));
-    }
-    return count;
-}
-
 static void write_header(FILE *file, const json_t *report)
 {
     const json_t *machine = json_object_get(report, "machine");
+    struct verdicts count = targets_count(report, NULL);
     markup(file,
            "<header><div><h1>ridl benchmark</h1>\n<p>%s %s, %g CPUs, Linux %s. "
-           "Targets: %g held, %g missed.</p>\n<nav>",
+           "Targets: %g held, %g missed.",
            text_at(machine, "cpu"), text_at(machine, "architecture"), number_at(machine, "cpus"),
-           text_at(machine, "kernel"), (double)count_targets(report, NULL, JSON_TRUE),
-           (double)count_targets(report, NULL, JSON_FALSE));
+           text_at(machine, "kernel"), (double)count.held, (double)count.missed);
+    if (count.noisy)
+        markup(file, " Of those, %g " NOISE_NOTE ".", (double)count.noisy);
+    markup(file, "</p>\n<nav>");
     const json_t *scenarios = json_object_get(report, "scenarios");
     for (size_t i = 0; i < json_array_size(scenarios); i++) {
         const char *name = text_at(json_array_get(scenarios, i), "name");
-        size_t missed = count_targets(report, name, JSON_FALSE);
+        size_t missed = targets_count(report, name).missed;
         markup(file, "<a href='#%s' class='%s'>%s%s</a>", name, missed ? "missed" : "", name,
                missed ? cell_of(": %zu missed", missed).text : "");
     }
@@ -108,11 +98,12 @@ static void write_targets(FILE *file, const json_t *targets, const char *scenari
     markup(file, "<div class='card'><table><tr><th>Target for<th>Figure<th>Limit"
                  "<th>Median (quartiles)<th>\n");
     for (; target; target = next_of(targets, scenario, &next)) {
-        const json_t *holds = json_object_get(target, "holds");
-        const char *verdict = !holds ? "" : json_is_true(holds) ? "holds" : "missed";
+        const char *look = true_at(target, "within_noise") ? "noisy"
+                           : true_at(target, "holds")      ? "holds"
+                                                           : "missed";
         begin_row(file, text_at(target, "subject"));
         markup(file, "<td>%s<td>%s<td>%s<td class='%s'>%s\n", text_at(target, "what"),
-               text_at(target, "limit"), text_at(target, "measured"), verdict, verdict);
+               text_at(target, "limit"), text_at(target, "measured"), look, target_verdict(target));
     }
     markup(file, "</table></div>\n");
 }
@@ -139,7 +130,7 @@ static void write_results(FILE *file, const json_t *results, const char *scenari
     bool used[COUNT] = {0};
     size_t next = 0, rounds = 0;
     for (const json_t *result; (result = next_of(results, scenario, &next));) {
-        rounds = json_array_size(json_object_get(result, "rounds"));
+        rounds = (size_t)number_at(result, "full_rounds");
         for (size_t i = 0; i < COUNT; i++)
             used[i] |=
                 json_object_get(result, columns[i].part ? columns[i].part : columns[i].key) != NULL;
@@ -184,8 +175,11 @@ static void write_scenario(FILE *file, const json_t *report, const json_t *chart
                            const json_t *scenario)
 {
     const char *name = text_at(scenario, "name");
-    markup(file, "<section id='%s'><h2>%s</h2><p>%s</p>\n<div class='charts'>", name, name,
+    markup(file, "<section id='%s'><h2>%s</h2><p>%s</p>\n", name, name,
            text_at(scenario, "summary"));
+    if (scenario_was_disturbed(report, name))
+        markup(file, "<p><b>" DISTURBED_NOTE "</b></p>\n");
+    markup(file, "<div class='charts'>");
     size_t next = 0;
     for (const json_t *chart; (chart = next_of(charts, name, &next));) {
         markup(file, "<figure id='%s'>", text_at(chart, "name"));

@@ -1,6 +1,7 @@
 #include "bench/report/table.h"
 
 #include "bench/report/fields.h"
+#include "bench/report/targets.h"
 #include "bench/report/units.h"
 
 #include <stdio.h>
@@ -99,7 +100,7 @@ static void print_series(const json_t *report, const struct scenario *scenario,
             continue;
         bool nested = series->key && !scenario->from_cold;
         if (printed++ == 0) {
-            size_t rounds = json_array_size(json_object_get(result, "rounds"));
+            size_t rounds = (size_t)number_at(result, "full_rounds");
             if (series == scenario->series)
                 printf("%zu round%s\n", rounds, rounds == 1 ? "" : "s");
             print_columns(series, result, !series->key);
@@ -121,8 +122,7 @@ static void print_targets(const json_t *report, const struct scenario *scenario)
         printf("  %-18s %-38s %-11s ", text_at(target, "subject"), text_at(target, "what"),
                text_at(target, "limit"));
         if (json_object_get(target, "holds"))
-            printf("%-21s %s\n", text_at(target, "measured"),
-                   true_at(target, "holds") ? "holds" : "MISSED");
+            printf("%-20s %s\n", text_at(target, "measured"), target_verdict(target));
         else
             puts(text_at(target, "measured"));
     }
@@ -143,19 +143,17 @@ void table_print_scenario(const json_t *report, const struct scenario *scenario)
         print_note(text_at(skip, "subject"), "skipped:", text_at(skip, "reason"));
     }
     print_targets(report, scenario);
+    if (scenario_was_disturbed(report, scenario->name))
+        puts("\n  " DISTURBED_NOTE);
     fflush(stdout);
 }
 
 void table_print_verdicts(const json_t *report)
 {
-    const json_t *targets = json_object_get(report, "targets");
-    size_t held = 0, missed = 0, count = json_array_size(targets);
-    for (size_t i = 0; i < count; i++) {
-        const json_t *holds = json_object_get(json_array_get(targets, i), "holds");
-        held += json_is_true(holds);
-        missed += json_is_false(holds);
-    }
-    if (count)
-        printf("\nTargets: %zu held, %zu missed, %zu not measured\n", held, missed,
-               count - held - missed);
+    struct verdicts count = targets_count(report, NULL);
+    if (count.held + count.missed + count.unmeasured)
+        printf("\nTargets: %zu held, %zu missed, %zu not measured\n", count.held, count.missed,
+               count.unmeasured);
+    if (count.noisy)
+        printf("Of those, %zu " NOISE_NOTE "; try --settle\n", count.noisy);
 }

@@ -4,7 +4,14 @@
 #include "bench/report/statistics.h"
 #include "bench/report/units.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+enum {
+    LEAST_SPINNING_PERCENT = 80,
+    FEWEST_CLEAR_ROUNDS = 3,
+    CLEAR_VARIANCES = 6 /* tossed coins stray so far from even about one time in seventy */
+};
 
 static const struct {
     const char *metric, *label;
@@ -24,7 +31,16 @@ struct comparison {
     const json_t *ours, *theirs;                  /* no `theirs` for a limit on the figure itself */
     double value, lower_quartile, upper_quartile; /* of the ratio, or else of the figure */
     double excess;                                /* the median difference */
+    size_t rounds;
     bool holds;
+    bool noisy; /* another run may give the other verdict */
+};
+
+/* All the pairs of one target. */
+struct judgement {
+    struct comparison worst;
+    json_t *noisy; /* the results of the noisy ones */
+    bool clear_miss;
 };
 
 static bool within(const struct target *target, double ours, double theirs)
@@ -41,6 +57,17 @@ static const json_t *rounds_of(const json_t *result, enum figure figure)
     return json_object_get(part ? json_object_get(result, part) : result, figures[figure].rounds);
 }
 
+/* A verdict is clear if far more rounds agree on it than coins would. A few rounds will do, if
+ * they all lie further from the limit than from each other. */
+static bool is_clear(double limit, const double *sorted, size_t count, size_t met)
+{
+    double lead = 2 * (double)met - (double)count, least = sorted[0], most = sorted[count - 1];
+    if (lead * lead >= CLEAR_VARIANCES * (double)count)
+        return true;
+    return count >= FEWEST_CLEAR_ROUNDS && (met == 0 || met == count) &&
+           fmax(limit / most, least / limit) > most / least;
+}
+
 static struct comparison compare(const struct target *target, const json_t *ours,
                                  const json_t *theirs)
 {
@@ -53,6 +80,8 @@ static struct comparison compare(const struct target *target, const json_t *ours
     }
     const json_t *our_rounds = rounds_of(ours, target->figure);
     size_t count = json_array_size(our_rounds), met = 0;
+    if (theirs && json_array_size(rounds_of(theirs, target->figure)) < count)
+        count = json_array_size(rounds_of(theirs, target->figure));
     if (count == 0)
         return (struct comparison){0};
     struct samples ratios = {0}, differences = {0};
@@ -72,6 +101,8 @@ static struct comparison compare(const struct target *target, const json_t *ours
     comparison.excess = median(differences.values, count);
     /* The median round meets a limit just when most rounds do. */
     comparison.holds = 2 * met > count && lost == 0;
+    comparison.noisy = lost == 0 && !is_clear(target->limit, ratios.values, count, met);
+    comparison.rounds = count;
     free(ratios.values);
     free(differences.values);
     return comparison;
@@ -101,9 +132,15 @@ static bool is_judged(const struct scenario *scenario, const struct target *targ
 }
 
 /* One that misses is worse than any that holds. */
-static void keep_worse(const struct target *target, struct comparison *worst,
-                       struct comparison pair)
+static void weigh(const struct target *target, struct judgement *judgement, json_t *ours,
+                  json_t *theirs)
 {
+    struct comparison pair = compare(target, ours, theirs), *worst = &judgement->worst;
+    if (pair.noisy) {
+        json_array_append(judgement->noisy, ours);
+        json_array_append(judgement->noisy, theirs ? theirs : ours);
+    }
+    judgement->clear_miss |= pair.ours && !pair.holds && !pair.noisy;
     double sign = target->figure == FIGURE_RATE ? -1 : 1;
     bool further = sign * pair.value > sign * worst->value;
     if (pair.ours && (!worst->ours || (pair.holds == worst->holds ? further : worst->holds)))
@@ -146,6 +183,8 @@ static void describe_outcome(const struct target *target, const struct compariso
     struct cell measured = figure_cell(target, worst->value);
     json_object_set_new(verdict, "holds", json_boolean(worst->holds));
     json_object_set_new(verdict, worst->theirs ? "ratio" : "value", json_real(worst->value));
+    if (worst->rounds)
+        json_object_set_new(verdict, "rounds", json_integer((json_int_t)worst->rounds));
     if (worst->theirs)
         json_object_set_new(verdict, "quartiles",
                             json_pack("[ff]", worst->lower_quartile, worst->upper_quartile));
@@ -202,32 +241,38 @@ static json_t *describe(const struct scenario *scenario, const struct target *ta
 }
 
 static void judge(const struct scenario *scenario, const struct target *target, const char *subject,
-                  json_t *report)
+                  json_t *report, json_t *unsettled)
 {
     const json_t *results = json_object_get(report, "results");
     bool idle = target->loaded && number_at(json_object_get(report, "machine"), "load") == 0;
-    struct comparison worst = {0};
+    struct judgement judgement = {.noisy = json_array()};
     bool ran = false;
     for (size_t i = 0; i < json_array_size(results); i++) {
-        const json_t *ours = json_array_get(results, i);
+        json_t *ours = json_array_get(results, i);
         if (!is_judged(scenario, target, subject, ours))
             continue;
         ran = true;
         if (!target->against)
-            keep_worse(target, &worst, compare(target, ours, NULL));
+            weigh(target, &judgement, ours, NULL);
         for (size_t j = 0; target->against && !idle && j < json_array_size(results); j++)
             if (is_opponent(target, ours, json_array_get(results, j)))
-                keep_worse(target, &worst, compare(target, ours, json_array_get(results, j)));
+                weigh(target, &judgement, ours, json_array_get(results, j));
     }
+    bool noisy = json_array_size(judgement.noisy) > 0 && !judgement.clear_miss;
+    if (noisy && unsettled)
+        json_array_extend(unsettled, judgement.noisy);
+    json_decref(judgement.noisy);
     if (!ran)
         return;
-    json_t *verdict = describe(scenario, target, subject, &worst);
+    json_t *verdict = describe(scenario, target, subject, &judgement.worst);
+    if (judgement.worst.ours)
+        json_object_set_new(verdict, "within_noise", json_boolean(noisy));
     if (idle)
         json_object_set_new(verdict, "measured", json_string("needs --load 4"));
     json_array_append_new(json_object_get(report, "targets"), verdict);
 }
 
-void targets_judge(const struct scenario *scenario, json_t *report)
+void targets_judge(const struct scenario *scenario, json_t *report, json_t *unsettled)
 {
     static const char *const ring[] = {"ridl/iceoryx", "ridl/shm"};
     const struct target *first = scenario->targets, *end = first;
@@ -236,8 +281,48 @@ void targets_judge(const struct scenario *scenario, json_t *report)
     for (size_t i = 0; i < sizeof ring / sizeof *ring; i++)
         for (const struct target *target = first; target != end; target++)
             if (!target->subject)
-                judge(scenario, target, ring[i], report);
+                judge(scenario, target, ring[i], report, unsettled);
     for (const struct target *target = first; target != end; target++)
         if (target->subject)
-            judge(scenario, target, target->subject, report);
+            judge(scenario, target, target->subject, report, unsettled);
+}
+
+const char *target_verdict(const json_t *target)
+{
+    if (!json_object_get(target, "holds"))
+        return "";
+    if (true_at(target, "within_noise"))
+        return true_at(target, "holds") ? "holds?" : "missed?";
+    return true_at(target, "holds") ? "holds" : "MISSED";
+}
+
+struct verdicts targets_count(const json_t *report, const char *scenario)
+{
+    struct verdicts count = {0};
+    const json_t *targets = json_object_get(report, "targets"), *target;
+    for (size_t i = 0; (target = json_array_get(targets, i)); i++) {
+        if (scenario && !text_is(target, "scenario", scenario))
+            continue;
+        const json_t *holds = json_object_get(target, "holds");
+        ++*(!holds ? &count.unmeasured : json_is_true(holds) ? &count.held : &count.missed);
+        count.noisy += true_at(target, "within_noise");
+    }
+    return count;
+}
+
+/* A spinning floor keeps its reader's CPU busy, and unless it is paced its sender's too. */
+bool scenario_was_disturbed(const json_t *report, const char *scenario)
+{
+    if (number_at(json_object_get(report, "machine"), "load") > 0)
+        return false;
+    const json_t *results = json_object_get(report, "results"), *result;
+    for (size_t i = 0; (result = json_array_get(results, i)); i++) {
+        if (!text_is(result, "scenario", scenario) || !text_is(result, "subject", "floor") ||
+            !text_is(result, "wait", "spin"))
+            continue;
+        bool paced = json_object_get(result, "cpu_rounds");
+        if (number_at(result, "cpu_percent") < (paced ? 1 : 2) * LEAST_SPINNING_PERCENT)
+            return true;
+    }
+    return false;
 }

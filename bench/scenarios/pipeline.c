@@ -40,5 +40,6 @@ const struct scenario pipeline = {
     .whole = true,
     .warm_up = LEARNING_PERIODS,
     .count = 7,
-    .seconds = 32,
+    .seconds = 22,
+    .settle_seconds = 10,
 };

@@ -119,6 +119,7 @@ struct scenario {
     unsigned warm_up, count; /* of the shape's messages, in a turn */
     unsigned turn_ms;        /* the most that a turn lasts, unless it is paced */
     unsigned seconds;        /* of rounds, in a full run */
+    unsigned settle_seconds; /* of further rounds, for verdicts within the noise */
     /* For ridl alone. Each turn has new processes and no first go, and each series is a result,
      * whose variant is its key. */
     bool from_cold;

@@ -44,7 +44,8 @@ const struct scenario pose_1khz = {
     .depth = 256,
     .warm_up = LEARNING_PERIODS,
     .count = 100,
-    .seconds = 35,
+    .seconds = 18,
+    .settle_seconds = 17,
 };
 
 static const struct target depth_targets[] = {
@@ -66,7 +67,8 @@ const struct scenario depth_30hz = {
     .whole = true,
     .warm_up = LEARNING_PERIODS,
     .count = 7,
-    .seconds = 65,
+    .seconds = 40,
+    .settle_seconds = 30,
 };
 
 /* clang-format off */
@@ -97,5 +99,6 @@ const struct scenario depth_fanout = {
     .depth = 4,
     .warm_up = 1, /* no wait here learns */
     .count = 5,
-    .seconds = 45,
+    .seconds = 30,
+    .settle_seconds = 18,
 };

@@ -9,6 +9,6 @@ ridl_add_suite(bench-outputs SOURCES outputs_test.c program.c LIBRARIES ridl-ben
 ridl_add_suite(bench-command SOURCES command_test.c peers_test.c program.c truth_test.c
                LIBRARIES ridl-bench-harness test_support ridl::ridl
                DEPENDS ridl-bench faulty-bench)
-# Spinning runs starve each other, and take far longer side by side than one after another.
-set_property(TEST bench-command APPEND PROPERTY ENVIRONMENT CRITERION_JOBS=1)
+# Paced runs mostly sleep, so more fit side by side than there are CPUs.
+set_property(TEST bench-command APPEND PROPERTY ENVIRONMENT CRITERION_JOBS=4)
 set_property(TEST bench-command PROPERTY RUN_SERIAL TRUE)

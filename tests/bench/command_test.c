@@ -51,11 +51,12 @@ static void expect_sound_run(const char *command, size_t result_count, size_t ve
         cr_expect_leq(strcspn(line + 1, "\n"), 100, "too wide: %.120s", line + 1);
 }
 
-/* Starts a long run, and blocks until every subject is set up. */
+/* Starts a long run, and blocks until subjects with each kind of daemon and file are set up. */
 static void start_rounds(void)
 {
     need_two_cpus();
-    start(BENCH "--scenario pose-pingpong --load 1 --wait sleep");
+    start(BENCH "--scenario pose-1khz --load 1 --wait sleep --transport iceoryx "
+                "--transport iceoryx-ports --subject iceoryx2 --subject zeromq");
     while (!strstr(output, "round 1,"))
         cr_assert_not_null(fgets(output, sizeof output, printed), "it ended after: %s", output);
 }
@@ -65,6 +66,7 @@ TestSuite(command, .init = set_up, .fini = tear_down, .timeout = 240);
 Test(command, the_tight_scenarios_run_on_ridl_and_iceoryx)
 {
     skip_without_namespaces();
+    wait_to_spin();
     expect_sound_run(ONCE
                      "--transport iceoryx --subject iceoryx --wait spin --scenario pose-pingpong "
                      "--scenario depth-pingpong --scenario pose-throughput "
@@ -85,12 +87,28 @@ Test(command, a_paced_pose_runs_with_each_wait_and_jitter)
 {
     expect_sound_run(ONCE "--transport shm --scenario pose-1khz", 2 + 7, 4);
     cr_expect(strstr(output, "needs --load 4"));
+    cr_expect(strstr(output, "Of those, 4 within the noise"), "%s", output);
     const json_t *result = find_result("ridl/shm", "auto, 10% jitter");
     cr_expect(text_is(result, "wait", "auto"));
     cr_expect_eq(number_at(result, "jitter_percent"), 10);
     cr_expect_eq(number_at(result, "rate_hz"), 1000);
     cr_expect_eq(number_at(result, "samples"), 100);
     expect_nothing_left();
+}
+
+Test(command, only_the_rows_of_a_noisy_verdict_get_further_rounds)
+{
+    /* One round settles nothing. Of these rows only ridl's spinning one has a target to meet. */
+    wait_to_spin();
+    run_for_report(ONCE "--transport shm --scenario pose-pingpong --settle 0.3");
+    const json_t *judged = find_result("ridl/shm", "spin"),
+                 *idle = find_result("ridl/shm", "sleep");
+    size_t rounds = json_array_size(json_object_get(judged, "rounds"));
+    cr_expect_gt(rounds, 1);
+    cr_expect_eq(json_array_size(json_object_get(find_result("floor", "spin"), "rounds")), rounds);
+    cr_expect_eq(json_array_size(json_object_get(idle, "rounds")), 1);
+    cr_expect_eq(number_at(judged, "full_rounds"), 1);
+    cr_expect_eq(number_at(judged, "p50_ns"), item_at(json_object_get(judged, "rounds"), 0));
 }
 
 Test(command, frames_fan_out_to_every_reader)
@@ -176,9 +194,8 @@ Test(command, a_workload_beyond_the_machines_memory_is_skipped)
 Test(command, a_robots_own_settings_do_not_reach_the_subjects)
 {
     expect_sound_run("env RIDL_DIR=robot RIDL_AUTOSTART=0 RIDL_TRANSPORT=pigeon " ONCE
-                     "--scenario pose-pingpong --subject ridl/shm",
-                     4, 1);
-    cr_expect(strstr(output, "not measured"));
+                     "--scenario pose-pingpong --subject ridl/shm --wait sleep",
+                     2, 0);
     expect_nothing_left();
 }
 
@@ -187,9 +204,8 @@ Test(command, load_and_priority_are_reported_as_they_applied)
     need_two_cpus();
     start("chrt --fifo 1 true");
     bool allowed = finish() == 0;
-    expect_run(BENCH
-               "--rounds 2 --scenario pose-pingpong --subject ridl/shm --load 2 --fifo --json - "
-               ">out.json",
+    expect_run(BENCH "--rounds 2 --scenario pose-pingpong --subject ridl/shm --load 2 --fifo "
+                     "--wait sleep --json - >out.json",
                0, "round 1");
     load_report();
     expect_nothing_left();
@@ -268,6 +284,7 @@ Test(command, usage_errors_exit_with_2)
     expect_run(BENCH "--size 7", 2, "--size takes");
     expect_run(BENCH "--rate nan", 2, "--rate takes");
     expect_run(BENCH "--readers 1.5", 2, "a whole number");
+    expect_run(BENCH "--settle -1", 2, "--settle takes");
     expect_run(BENCH "--cpus 0", 2, "at least one for the readers");
     expect_run(BENCH "--cpus 1,1", 2, "twice");
     expect_run(BENCH "--quick --rounds 2", 2, "only one of");

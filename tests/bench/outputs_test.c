@@ -123,6 +123,32 @@ Test(outputs, a_new_loss_is_a_regression)
                       "it lost messages");
 }
 
+Test(outputs, another_contract_or_jitter_is_other_work)
+{
+    static const char *const others[] = {"{\"rounds\": [5, 5, 5], \"contract\": \"mine/it\"}",
+                                         "{\"rounds\": [5, 5, 5], \"jitter_percent\": 10}"};
+    add_result("custom", "ridl/shm", "spin", "{\"rounds\": [5, 5, 5]}");
+    save("old.json");
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
+        add_result("custom", "ridl/shm", "spin", others[i]);
+        save("new.json");
+        expect_run(COMPARE, 1, "Not in the old run: 1");
+    }
+}
+
+Test(outputs, a_transport_that_no_longer_runs_is_a_regression_and_a_missing_peer_is_not)
+{
+    static const char *const gone[] = {"zeromq", "ridl/iceoryx"};
+    for (int i = 0; i < 2; i++) {
+        add_result("s", gone[i], "spin", "{}");
+        save_run("old.json", (struct run){.near = 100});
+        report = json_pack("{s[] s[] s[{ss ss}]}", "scenarios", "results", "skipped", "scenario",
+                           "s", "subject", gone[i]);
+        save_run("new.json", (struct run){.near = 100});
+        expect_run(COMPARE, i, i ? "REGRESSION: it is skipped" : "skipped");
+    }
+}
+
 Test(outputs, a_wrong_file_is_refused_before_the_run)
 {
     static const char *const cases[][2] = {
@@ -220,6 +246,7 @@ Test(outputs, a_real_run_gives_a_page_and_can_be_compared_with_itself)
                      "--html page.html",
                0, "");
     expect_run("cat page.html", 0, "<figure id='pose-throughput-rate'>");
+    cr_expect(strstr(output, "from 3 rounds"));
     start(BENCH "--from old.json --compare old.json");
     finish();
     cr_expect(strstr(output, "Regressions: 0 of") && strstr(output, "ridl/shm"), "%s", output);

@@ -25,6 +25,7 @@ TestSuite(peers, .init = set_up, .fini = tear_down, .timeout = 240);
 
 Test(peers, each_carries_poses_without_loss_and_is_described)
 {
+    wait_to_spin();
     run_peers(PEERS "--scenario pose-throughput");
     const json_t *subjects = json_object_get(report, "subjects");
     for (size_t i = 0; i < sizeof peers / sizeof *peers; i++) {

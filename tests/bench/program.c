@@ -2,9 +2,11 @@
 
 #include "bench/harness/process.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -89,6 +91,12 @@ void need_two_cpus(void)
     sched_getaffinity(0, sizeof allowed, &allowed);
     if (CPU_COUNT(&allowed) < 2)
         cr_skip_test("only one CPU is usable");
+}
+
+void wait_to_spin(void)
+{
+    cr_assert_eq(
+        flock(open(TEST_BINARY_DIR "/tests/bin/faulty-bench", O_RDONLY | O_CLOEXEC), LOCK_EX), 0);
 }
 
 void run_for_report(const char *command)

@@ -24,6 +24,9 @@ extern json_t *report;
 void set_up(void);
 void tear_down(void);
 void need_two_cpus(void);
+/* Spinning runs starve each other, so the long ones take turns. The turn lasts until the test ends.
+ */
+void wait_to_spin(void);
 
 void start(const char *command);
 int finish(void); /* gives the wait status */

@@ -44,7 +44,7 @@ static const json_t *judged(const struct scenario *scenario, const char *what)
 {
     json_t *targets = json_object_get(report, "targets");
     json_array_clear(targets);
-    targets_judge(scenario, report);
+    targets_judge(scenario, report, NULL);
     for (size_t i = 0; i < json_array_size(targets); i++)
         if (text_is(json_array_get(targets, i), "what", what))
             return json_array_get(targets, i);
@@ -123,6 +123,60 @@ Test(targets, of_two_middle_rounds_the_worse_is_shown_and_judged)
     add_result(&pose_throughput, "iceoryx", "spin", "[1, 1]");
     add_result(&pose_throughput, "ridl/shm", "spin", "[7, 9]");
     expect_verdict(judged(&pose_throughput, "spin: rate / iceoryx"), 7, false);
+}
+
+static void expect_noise(const char *ours, const char *verdict)
+{
+    json_array_clear(json_object_get(report, "results"));
+    add_result(&pose_1khz, "iceoryx2", "spin", "[100, 100, 100, 100, 100, 100, 100, 100, 100]");
+    add_result(&pose_1khz, "ridl/shm", "spin", ours);
+    const char *found = target_verdict(judged(&pose_1khz, "spin: p50 / iceoryx2"));
+    cr_expect_str_eq(found, verdict, "%s: %s", ours, found);
+}
+
+Test(targets, a_verdict_is_within_the_noise_unless_many_rounds_or_a_wide_margin_back_it)
+{
+    expect_noise("[1, 1]", "holds?");
+    expect_noise("[20, 25, 30]", "holds");
+    expect_noise("[20, 30, 45]", "holds?");
+    expect_noise("[51, 60, 70]", "missed?");
+    expect_noise("[80, 90, 99]", "MISSED");
+    expect_noise("[20, 30, 45, 49, 49, 49]", "holds");
+    expect_noise("[20, 30, 45, 49, 49, 49, 51, 51, 60]", "holds?");
+    expect_noise("[51, 51, 51, 51, 51, 90]", "MISSED");
+}
+
+Test(targets, any_close_peer_unsettles_a_verdict_unless_another_clearly_beats_us)
+{
+    json_t *ours = add_result(&pose_1khz, "ridl/shm", "sleep", "[100, 100, 100, 100]");
+    add_result(&pose_1khz, "iceoryx", "sleep", "[120, 120, 120]");
+    json_t *close = add_result(&pose_1khz, "zeromq", "sleep", "[80, 200, 200, 200]");
+    json_t *unsettled = json_array();
+    targets_judge(&pose_1khz, report, unsettled);
+    cr_expect(json_array_size(unsettled) == 2 && json_array_get(unsettled, 0) == ours &&
+              json_array_get(unsettled, 1) == close);
+    json_decref(unsettled);
+    /* Only the rounds that both played are divided. */
+    const json_t *target = judged(&pose_1khz, "sleep: p50 / iceoryx");
+    cr_expect_str_eq(target_verdict(target), "holds?");
+    cr_expect_eq(number_at(target, "rounds"), 3);
+    add_result(&pose_1khz, "iceoryx2", "sleep", "[50, 50, 50]");
+    cr_expect_str_eq(target_verdict(judged(&pose_1khz, "sleep: p50 / iceoryx2")), "MISSED");
+}
+
+Test(targets, a_floor_that_could_not_spin_shows_other_work_unless_that_was_asked_for)
+{
+    json_t *floor = add_result(&pose_pingpong, "floor", "spin", "[50]");
+    json_object_update_new(floor, json_pack("{ss si}", "wait", "spin", "cpu_percent", 190));
+    cr_expect_not(scenario_was_disturbed(report, "pose-pingpong"));
+    json_object_set_new(floor, "cpu_percent", json_integer(110));
+    cr_expect(scenario_was_disturbed(report, "pose-pingpong"));
+    cr_expect_not(scenario_was_disturbed(report, "pose-1khz"));
+    json_object_set_new(report, "machine", json_pack("{si}", "load", 4));
+    cr_expect_not(scenario_was_disturbed(report, "pose-pingpong"));
+    json_object_del(report, "machine");
+    set_rounds(floor, "cpu_rounds", "[100]"); /* a paced sender sleeps */
+    cr_expect_not(scenario_was_disturbed(report, "pose-pingpong"));
 }
 
 Test(targets, a_low_floor_is_met_by_the_slack)
