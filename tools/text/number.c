@@ -1,6 +1,7 @@
 #include "tools/text/number.h"
 
 #include "tools/text/buffer.h"
+#include "tools/text/decimal.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -9,6 +10,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <threads.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a narrow number is a wide one's start");
@@ -16,15 +18,6 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a narrow number is a 
 enum {
     LONGEST_NUMBER = 32
 };
-
-/* std::to_chars, by its names in the C++ ABI. It gives the shortest digits that read back the
- * same, which printf cannot do, and is ten times as fast as trying precisions in turn. */
-struct to_chars_result {
-    char *end;
-    int error;
-};
-struct to_chars_result float_to_chars(char *, char *, float) __asm__("_ZSt8to_charsPcS_f");
-struct to_chars_result double_to_chars(char *, char *, double) __asm__("_ZSt8to_charsPcS_d");
 
 const struct number_type *number_type(ridl_item item)
 {
@@ -72,34 +65,41 @@ static void write_special(struct text *text, union real real, size_t size, enum 
         text_add(text, words[syntax][isnan(value) ? 0 : value > 0 ? 1 : 2]);
 }
 
-static void write_real(struct text *text, union real real, size_t size)
+/* Gives their start. */
+static char *digits_before(char *end, uint64_t number)
 {
-    char *start = text_room(text, LONGEST_NUMBER);
-    if (!start)
-        return;
-    char *end = size == sizeof(float)
-                    ? float_to_chars(start, start + LONGEST_NUMBER, real.narrow).end
-                    : double_to_chars(start, start + LONGEST_NUMBER, real.wide).end;
-    char *point = start;
-    while (point < end && *point != '.' && *point != 'e')
-        point++;
-    if (point == end || *point == 'e') { /* YAML 1.1 knows a float by its point */
-        memmove(point + 2, point, (size_t)(end - point));
-        point[0] = '.';
-        point[1] = '0';
-        end += 2;
-    }
-    text->length += (size_t)(end - start);
+    do
+        *--end = (char)('0' + number % 10);
+    while (number /= 10);
+    return end;
+}
+
+/* Always with a point, by which YAML 1.1 knows a float. */
+static void write_real(struct text *text, double value, size_t size)
+{
+    struct decimal decimal = shortest_decimal(value, size == sizeof(float));
+    char zeros[2 * LONGEST_NUMBER], *end = zeros + LONGEST_NUMBER;
+    memset(zeros, '0', sizeof zeros);
+    char *first = digits_before(end, decimal.digits);
+    int power = (int)(end - first) - 1 + decimal.exponent;
+    bool is_plain = power >= -4 && power < 16;
+    char *point = is_plain ? end + decimal.exponent : first + 1;
+    first = MIN(first, point - 1);
+    end = MAX(end, point + 1);
+    if (signbit(value))
+        *--first = '-';
+    text_append(text, first, (size_t)(point - first));
+    text_put(text, '.');
+    text_append(text, point, (size_t)(end - point));
+    if (!is_plain)
+        text_printf(text, "e%+03d", power);
 }
 
 static void write_integer(struct text *text, uint64_t bits, const struct number_type *type)
 {
-    char digits[LONGEST_NUMBER], *end = digits + sizeof digits, *start = end;
+    char digits[LONGEST_NUMBER], *end = digits + sizeof digits;
     bool is_negative = bits > type->most;
-    uint64_t magnitude = is_negative ? -bits & (type->most << 1 | 1) : bits;
-    do
-        *--start = (char)('0' + magnitude % 10);
-    while (magnitude /= 10);
+    char *start = digits_before(end, is_negative ? -bits & (type->most << 1 | 1) : bits);
     if (is_negative)
         *--start = '-';
     text_append(text, start, (size_t)(end - start));
@@ -114,7 +114,7 @@ void number_write(struct text *text, const ridl_field *field, const void *place,
     else if (number_type(field->item)->most)
         write_integer(text, real.bits, number_type(field->item));
     else if (isfinite(real_value(real, field->item_size)))
-        write_real(text, real, field->item_size);
+        write_real(text, real_value(real, field->item_size), field->item_size);
     else
         write_special(text, real, field->item_size, syntax);
 }
