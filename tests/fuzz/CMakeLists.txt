@@ -1,4 +1,5 @@
 # These link only with clang and RIDL_SANITIZE=address,undefined,fuzzer-no-link: see tools/dev fuzz.
+pkg_check_modules(libfyaml REQUIRED IMPORTED_TARGET libfyaml)
 pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
 add_custom_target(fuzzers)
 add_dependencies(fuzzers ridlc) # it writes seeds
@@ -25,6 +26,8 @@ ridl_add_fuzzer(link OF ridl)
 ridl_add_fuzzer(cdr OF ridl)
 ridl_add_fuzzer(bag OF ridl_bag)
 ridl_add_fuzzer(frames OF ridl)
+ridl_add_fuzzer(text OF ridl SOURCES $<TARGET_OBJECTS:ridl_text>)
+target_link_libraries(fuzz-text PRIVATE $<FILTER:$<TARGET_PROPERTY:ridl_text,LINK_LIBRARIES>,EXCLUDE,^ridl::>)
 ridl_add_fuzzer(payload OF ridl)
 target_compile_definitions(fuzz-payload PRIVATE
                            TRIAL_TYPES="${PROJECT_SOURCE_DIR}/tests/runtime/message/contracts")

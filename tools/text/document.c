@@ -4,6 +4,7 @@
 
 #include <libfyaml.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     DEEPEST = 256, /* a list and a mapping for each level of the deepest type, and more */
@@ -18,6 +19,7 @@ struct anchor {
 
 struct parsing {
     struct document *document;
+    const char *source;
     uint32_t first_line, line;
     size_t weight, aliased;
     struct text anchors;
@@ -48,14 +50,50 @@ static size_t anchor_count(const struct parsing *parsing)
     return parsing->anchors.length / sizeof(struct anchor);
 }
 
+/* libfyaml 0.7 reads 'a''''b' as having three quotes. So each run of them is cut to half of what
+ * the source has. */
+static void mend_quotes(struct text *words, size_t at, const char *source, const char *end)
+{
+    size_t kept = at;
+    while (at < words->length) {
+        size_t run = 0, written = 0;
+        while (at + run < words->length && words->data[at + run] == '\'')
+            run++;
+        if (run == 0) {
+            words->data[kept++] = words->data[at++];
+            continue;
+        }
+        while (source < end && *source != '\'')
+            source++;
+        for (; source < end && *source == '\''; source++)
+            written++;
+        memset(words->data + kept, '\'', run);
+        kept += MIN(run, written / 2);
+        at += run;
+    }
+    words->length = kept;
+}
+
+/* In pieces, since fy_token_get_text would cut such a word short. */
 static size_t add_word(struct parsing *parsing, struct fy_token *token, size_t *size)
 {
     struct text *words = &parsing->document->words;
     size_t at = words->length;
-    const char *word = fy_token_get_text(token, size);
-    text_append(words, word ? word : "", word ? *size : 0);
+    int error = 0;
+    if (token) {
+        struct fy_token_iter *pieces = parsing->document->pieces;
+        fy_token_iter_start(token, pieces);
+        for (const struct fy_iter_chunk *piece = NULL;
+             (piece = fy_token_iter_chunk_next(pieces, piece, &error));)
+            text_append(words, piece->str, piece->len);
+        fy_token_iter_finish(pieces);
+        if (fy_token_scalar_style(token) == FYSS_SINGLE_QUOTED)
+            mend_quotes(words, at, parsing->source + fy_token_start_mark(token)->input_pos,
+                        parsing->source + fy_token_end_mark(token)->input_pos);
+    }
+    *size = words->length - at;
     text_put(words, 0);
-    words->failed |= !word;
+    words->failed |= error < 0;
     return at;
 }
 
@@ -164,6 +202,8 @@ static struct fy_parser *open_parser(struct document *document)
             return NULL;
         fy_diag_set_collect_errors(document->faults, true);
     }
+    if (!document->pieces && !(document->pieces = fy_token_iter_create(NULL)))
+        return NULL;
     return fy_parser_create(&(struct fy_parse_cfg){
         .flags = FYPCF_QUIET | FYPCF_SLOPPY_FLOW_INDENTATION, .diag = document->faults});
 }
@@ -171,7 +211,7 @@ static struct fy_parser *open_parser(struct document *document)
 bool document_parse(struct document *document, const char *source, size_t size, uint32_t first_line)
 {
     struct level levels[DEEPEST];
-    struct parsing parsing = {document, first_line, first_line, .levels = levels};
+    struct parsing parsing = {document, source, first_line, first_line, .levels = levels};
     document->nodes.length = document->words.length = 0;
     struct fy_parser *parser = open_parser(document);
     bool good = (parser && fy_parser_set_string(parser, source, size) == 0) ||
@@ -191,6 +231,7 @@ bool document_parse(struct document *document, const char *source, size_t size, 
 void document_free(struct document *document)
 {
     fy_diag_destroy(document->faults);
+    fy_token_iter_destroy(document->pieces);
     free(document->nodes.data);
     free(document->words.data);
 }

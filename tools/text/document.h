@@ -27,6 +27,7 @@ struct document {
     struct text nodes;
     struct text words; /* each ended by a zero */
     struct fy_diag *faults;
+    struct fy_token_iter *pieces;
     char error[TEXT_ERROR_SIZE];
 };
 

@@ -35,7 +35,11 @@ struct scan {
 
 static bool refuse(struct text_reader *reader, const char *reason)
 {
-    snprintf(reader->document.error, TEXT_ERROR_SIZE, "line %u: %s", reader->line_number, reason);
+    char *error = reader->document.error;
+    if (reader->line_number)
+        snprintf(error, TEXT_ERROR_SIZE, "line %u: %s", reader->line_number, reason);
+    else
+        snprintf(error, TEXT_ERROR_SIZE, "%s", reason);
     return false;
 }
 

@@ -104,6 +104,7 @@ Test(text, floats_survive_with_their_shortest_digits)
         "{\"b\": [NaN, -Infinity, .inf, -.INF, .NaN, 1, .5, 1e-3, 100000000000000000000]}",
         "{\"a\":[],\"b\":[\"NaN\",\"-Infinity\",\"Infinity\",\"-Infinity\",\"NaN\",1.0,0.5,"
         "0.001,1.0e+20]}");
+    assert_survives("{\"a\":[16777216.0,-0.00012],\"b\":[9.5e-05,1000000000000000.0,1.0e+16]}");
     assert_refused("a: [1e39]", "a[0]: '1e39' is out of range for float32");
     assert_refused("a: ['NaN(0x1)']", "not a number");
     assert_refused("a:\n- 1,5", "write it with no comma");
@@ -118,6 +119,8 @@ Test(text, any_string_survives_and_no_control_character_is_written)
         "\"(1 more)\"],\"w\":[\"é😀\",\"\",{\"base64\":\"ANg=\"}]}");
     assert_reads("a: [12, true, \"\\ud83d\\ude00\", it's]",
                  "{\"a\":[\"12\",\"true\",\"😀\",\"it's\"],\"w\":[]}");
+    assert_reads("a: ['it''s', 'a''''b', '''', '''a''']",
+                 "{\"a\":[\"it's\",\"a''b\",\"'\",\"'a'\"],\"w\":[]}");
     assert_refused("a: [null]", "a[0]: expected a string");
     assert_refused("a: [\"\\udc80\"]", "line 1: ");
     assert_refused("w: [\"\\0\"]", "none of them zero");
