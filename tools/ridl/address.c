@@ -160,10 +160,7 @@ static bool load(ridl_node *node, const struct search *search, const char *id,
             provider = search->known[i].node;
     snprintf(channel->node, sizeof channel->node, "%s",
              provider && channel->providers == 1 ? provider : search->node);
-    if (ridl_contract_load(node, id, provider, &channel->contract) == RIDL_OK)
-        return true;
-    complain_of_ridl();
-    return false;
+    return ridl_contract_load(node, id, provider, &channel->contract) == RIDL_OK;
 }
 
 static bool is_wanted(const struct search *search, const struct channel *channel,
@@ -256,6 +253,25 @@ static bool is_unknown(struct search *search)
     return !any_fits(search, search->count, true);
 }
 
+static bool identify(ridl_node *node, const struct wanted_channel *wanted, struct search *search,
+                     struct channel *channel)
+{
+    for (int tries = 1; list_live(node, search);) {
+        if (wanted->is_patient && is_unknown(search) && await_provider(node, wanted))
+            continue;
+        const char *id;
+        *channel = (struct channel){0};
+        if (should_stop() || !find_id(search, &id))
+            return false;
+        if (load(node, search, id, channel))
+            return true;
+        /* A provider may have left since it was listed. */
+        if (channel->providers == 0 || tries++ == MOST_TRIES)
+            return !complain_of_ridl();
+    }
+    return false;
+}
+
 static bool find(ridl_node *node, const struct wanted_channel *wanted, struct channel *channel)
 {
     const char *address = wanted->address;
@@ -267,12 +283,7 @@ static bool find(ridl_node *node, const struct wanted_channel *wanted, struct ch
         return false;
     }
     memcpy(search.node, address, node_length);
-    bool found = list_live(node, &search);
-    if (found && wanted->is_patient && is_unknown(&search))
-        found = await_provider(node, wanted) ? list_live(node, &search) : !should_stop();
-    const char *id;
-    found = found && find_id(&search, &id) && load(node, &search, id, channel) &&
-            is_wanted(&search, channel, wanted);
+    bool found = identify(node, wanted, &search, channel) && is_wanted(&search, channel, wanted);
     if (!found) {
         ridl_contract_free(channel->contract);
         channel->contract = NULL;
@@ -286,16 +297,20 @@ bool find_channel(ridl_node *node, const char *address, unsigned kinds, struct c
     return find(node, &(struct wanted_channel){.address = address, .kinds = kinds}, channel);
 }
 
-static void report_no_provider(ridl_node *node, const char *address, const struct channel *channel)
+void explain_no_link(ridl_node *node, const char *address, const struct channel *channel)
 {
-    ridl_provider *others = NULL;
+    ridl_provider *live = NULL;
     size_t count = 0;
-    say("nobody provides %s%s%s", channel->node, *channel->node ? ":" : "", channel->contract->id);
-    ridl_list_providers(node, channel->contract->id, &others, &count);
+    ridl_list_providers(node, channel->contract->id, &live, &count);
+    bool is_there = false;
     for (size_t i = 0; i < count; i++)
-        if (strcmp(others[i].contract, channel->contract->id) == 0)
-            print_safely(stderr, "  did you mean %s:%s?\n", others[i].node, suffix_of(address));
-    free(others);
+        is_there |= address_matches(address, live[i].node, live[i].contract);
+    if (is_there)
+        say("its provider is there, but makes no link; 'ridl doctor' tells whether it is paused");
+    for (size_t i = 0; i < count && !is_there; i++)
+        if (strcmp(live[i].contract, channel->contract->id) == 0)
+            print_safely(stderr, "  did you mean %s:%s?\n", live[i].node, suffix_of(address));
+    free(live);
 }
 
 bool await_channel(ridl_node *node, const struct wanted_channel *wanted, struct channel *channel)
@@ -304,8 +319,11 @@ bool await_channel(ridl_node *node, const struct wanted_channel *wanted, struct 
         if (channel->providers > 0 || channel->contract->kind == RIDL_OUTPUT_STREAM)
             return true;
         bool came = await_provider(node, wanted);
-        if (!came && !should_stop())
-            report_no_provider(node, wanted->address, channel);
+        if (!came && !should_stop()) {
+            say("nobody provides %s%s%s", channel->node, *channel->node ? ":" : "",
+                channel->contract->id);
+            explain_no_link(node, wanted->address, channel);
+        }
         ridl_contract_free(channel->contract);
         channel->contract = NULL;
         if (!came)

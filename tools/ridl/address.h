@@ -5,6 +5,10 @@
 
 #include <ridl/ridl.h>
 
+enum {
+    MOST_TRIES = 4 /* of a step that fails if a provider restarts in the middle of it */
+};
+
 /* This command's own node, such as ridl.echo.4711, or NULL. The caller closes it. */
 ridl_node *open_tool_node(void);
 
@@ -36,6 +40,9 @@ struct wanted_channel {
  * named. Any kind but an output stream needs the name of one, so it waits until there is one. It
  * says nothing if should_stop ends that. */
 bool await_channel(ridl_node *node, const struct wanted_channel *wanted, struct channel *channel);
+
+/* Says which providers there are of another name, or that the one meant does not answer. */
+void explain_no_link(ridl_node *node, const char *address, const struct channel *channel);
 
 /* Blocks until an endpoint has `count` peers. After a moment it says that it waits for `whom`. */
 bool await_peers(void *endpoint, size_t count, int64_t deadline, const char *whom);

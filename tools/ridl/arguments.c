@@ -54,10 +54,13 @@ static void consider_option(const struct argp_option *option, void *user)
     search->likely = ridl_likelier_name(search->typed, search->likely, option->name);
 }
 
-/* argp would end the program without telling us which option it did not know. */
+/* argp would end the program without telling us which option it did not know. Nor does it
+ * know -h. */
 static void refuse_unknown_options(const struct argp *grammar, int argc, char **argv)
 {
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
+        if (strcmp(argv[i], "-h") == 0)
+            argv[i][1] = '?';
         if (strncmp(argv[i], "--", 2) != 0)
             continue;
         struct option_search search = {0};

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     OPTION_FIELD = 256,
@@ -23,7 +24,8 @@ struct echo {
 
 static const struct argp_option options[] = {
     {"field", OPTION_FIELD, "PATH", 0, "Print only a part, such as pose.position or ranges[0]", 0},
-    {"png", OPTION_PNG, "FILE", 0, "Save the next image, or a colour map of a depth frame", 0},
+    {"png", OPTION_PNG, "FILE", 0,
+     "Save the next image, or a colour map of a depth frame; - is standard output", 0},
     {"once", OPTION_ONCE, NULL, 0, "The same as --count 1", 0},
     {0},
 };
@@ -48,6 +50,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case ARGP_KEY_END:
         if (echo->png && (echo->printer.is_json || echo->follower.most > 1))
             usage_error("--png saves one frame, and prints none");
+        if (echo->png && strcmp(echo->png, "-") == 0 && isatty(STDOUT_FILENO))
+            usage_error("a PNG is not for a terminal; name a file, or add a pipe");
         if (echo->png)
             echo->follower.most = 1;
         return 0;
@@ -122,23 +126,29 @@ static void flush(struct echo *echo, bool is_last)
     }
 }
 
+static void show_all(struct echo *echo)
+{
+    struct follower *follower = &echo->follower;
+    follower->failed = !check_choices(echo, follower->channel.contract);
+    while (follower_is_on(follower) && (!follower->most || echo->shown < follower->most)) {
+        const void *message = follower_take(follower, echo->printer.text.length ? 0 : RIDL_FOREVER);
+        if (message) {
+            follower->failed = !show(echo, message);
+            ridl_release(follower->subscriber, message);
+        }
+        if (!message || echo->printer.text.length >= BATCH_SIZE)
+            flush(echo, false);
+    }
+}
+
 static int run(int argc, char **argv)
 {
     struct echo echo = {0};
     struct follower *follower = &echo.follower;
     parse_arguments(&grammar, argc, argv, &echo);
-    if (!follower_open(follower, ALL_KINDS))
-        return follower_close(follower);
-    follower->failed = !check_choices(&echo, follower->channel.contract);
-    while (follower_is_on(follower) && (!follower->most || echo.shown < follower->most)) {
-        const void *message = follower_take(follower, echo.printer.text.length ? 0 : RIDL_FOREVER);
-        if (message) {
-            follower->failed = !show(&echo, message);
-            ridl_release(follower->subscriber, message);
-        }
-        if (!message || echo.printer.text.length >= BATCH_SIZE)
-            flush(&echo, false);
-    }
+    for (bool is_open = follower_open(follower, ALL_KINDS); is_open;
+         is_open = follower_renew(follower))
+        show_all(&echo);
     flush(&echo, true);
     free(echo.printer.text.data);
     return follower_close(follower);

@@ -36,16 +36,21 @@ static const struct argp_option options[] = {
 
 const struct argp follower_grammar = {.options = options, .parser = parse_option};
 
-bool follower_open(struct follower *follower, unsigned kinds)
+ridl_status follower_connect(const struct follower *follower, ridl_subscriber_options how,
+                             ridl_subscriber **observer)
 {
-    catch_stop_signals();
-    follower->deadline = follower->timeout ? deadline_in(follower->timeout) : RIDL_FOREVER;
-    struct wanted_channel wanted = {follower->address, kinds, .deadline = follower->deadline,
-                                    .is_patient = follower->timeout > 0};
+    const struct channel *channel = &follower->channel;
+    how.observer = true;
+    return ridl_connect_subscriber(follower->node, channel->contract,
+                                   *channel->node ? channel->node : NULL, &how, observer);
+}
+
+static bool attach(struct follower *follower, bool is_patient, int tries)
+{
+    struct wanted_channel wanted = {follower->address, follower->kinds,
+                                    .deadline = follower->deadline, .is_patient = is_patient};
     struct channel *channel = &follower->channel;
-    follower->failed = true;
-    if (!(follower->node = open_tool_node()))
-        return false;
+    ridl_contract_free(channel->contract);
     if (!await_channel(follower->node, &wanted, channel)) {
         follower->failed = !should_stop();
         return false;
@@ -53,15 +58,36 @@ bool follower_open(struct follower *follower, unsigned kinds)
     /* A provider that comes back may have a new name, as `ridl pub` has. */
     if (channel->contract->kind == RIDL_OUTPUT_STREAM && !strchr(follower->address, ':'))
         *channel->node = 0;
-    ridl_subscriber_options deep = {.observer = true, .depth = DEEPEST_QUEUE};
-    follower->failed = ridl_connect_subscriber(follower->node, channel->contract,
-                                               *channel->node ? channel->node : NULL, &deep,
-                                               &follower->subscriber) != RIDL_OK;
-    if (follower->failed)
-        complain_of_ridl();
-    else if (channel->providers == 0 && isatty(STDERR_FILENO))
+    ridl_subscriber_options deep = {.depth = DEEPEST_QUEUE};
+    ridl_status status = follower_connect(follower, deep, &follower->subscriber);
+    if (status == RIDL_MISMATCH && tries > 1)
+        return attach(follower, is_patient, tries - 1);
+    if (status != RIDL_OK) {
+        follower->failed = complain_of_ridl();
+    } else if (ridl_peer_count(follower->subscriber) == 0 && isatty(STDERR_FILENO)) {
         say("waiting for a provider of %s", follower->address);
+        explain_no_link(follower->node, follower->address, channel);
+    }
     return !follower->failed;
+}
+
+bool follower_open(struct follower *follower, unsigned kinds)
+{
+    catch_stop_signals();
+    follower->kinds = kinds;
+    follower->deadline = follower->timeout ? deadline_in(follower->timeout) : RIDL_FOREVER;
+    follower->failed = !(follower->node = open_tool_node());
+    return !follower->failed && attach(follower, follower->timeout > 0, MOST_TRIES);
+}
+
+bool follower_renew(struct follower *follower)
+{
+    if (!follower->is_outdated || follower->failed || should_stop())
+        return false;
+    say("%s has changed; going on with the new one", follower->channel.contract->id);
+    follower->is_outdated = false;
+    ridl_close(follower->subscriber);
+    return attach(follower, true, MOST_TRIES);
 }
 
 int follower_close(struct follower *follower)
@@ -73,7 +99,7 @@ int follower_close(struct follower *follower)
 
 bool follower_is_on(const struct follower *follower)
 {
-    return !follower->failed && !should_stop();
+    return !follower->failed && !follower->is_outdated && !should_stop();
 }
 
 /* `echo | head` on a quiet channel would otherwise last until its next write. */
@@ -97,11 +123,15 @@ const void *follower_take(struct follower *follower, int64_t until)
     if (status == RIDL_PEER_LOST) {
         if (isatty(STDERR_FILENO))
             say("the provider has gone; waiting for another");
+    } else if (status == RIDL_MISMATCH) { /* one that is not of types fails the next connect */
+        follower->is_outdated = true;
     } else if (status != RIDL_TIMEOUT) {
         follower->failed = complain_of_ridl();
     } else if (until && ridl_monotonic_ns() >= follower->deadline) {
         follower->failed = complain("nothing came for %g s: %s", (double)follower->timeout / 1e9,
                                     ridl_last_error());
+        if (ridl_peer_count(follower->subscriber) == 0)
+            explain_no_link(follower->node, follower->address, &follower->channel);
     } else if (until) {
         notice_closed_pipe();
     }

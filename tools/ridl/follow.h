@@ -12,10 +12,12 @@ struct follower {
     uint64_t most;   /* --count; 0 for no end */
     int64_t timeout; /* --timeout; 0 for none */
     int64_t deadline;
+    unsigned kinds;
     ridl_node *node;
     struct channel channel;
     ridl_subscriber *subscriber;
     bool failed;
+    bool is_outdated; /* the provider has come back with other types; see follower_renew */
 };
 
 /* The operand, --count and --timeout, for an argp child whose input is a follower. */
@@ -24,13 +26,21 @@ extern const struct argp follower_grammar;
 /* Also catches the stop signals. It is to be closed even if this fails. */
 bool follower_open(struct follower *follower, unsigned kinds);
 
+/* If it is outdated, replaces its contract and its subscriber. False if it was not, or that fails.
+ */
+bool follower_renew(struct follower *follower);
+
+/* One more observer of the same channel. */
+ridl_status follower_connect(const struct follower *follower, ridl_subscriber_options how,
+                             ridl_subscriber **observer);
+
 /* Gives the exit status. */
 int follower_close(struct follower *follower);
 
 /* A sample to release, or NULL if none came by the time `until`, which may be 0. */
 const void *follower_take(struct follower *follower, int64_t until);
 
-/* Whether to go on: nothing has failed, and nobody has asked to stop. */
+/* Whether to go on: nothing has failed or changed, and nobody has asked to stop. */
 bool follower_is_on(const struct follower *follower);
 
 #endif

@@ -11,6 +11,7 @@
 #include <sys/param.h>
 
 #define PROBE_PAUSE RIDL_MS(10)
+#define PROBE_RETRY RIDL_MS(1000)
 
 enum {
     OPTION_JSON = 256,
@@ -31,12 +32,10 @@ struct tally {
 struct hz {
     struct follower follower;
     bool is_json;
-    int64_t interval, duration, start, last_publish;
+    int64_t interval, duration, start, end, next_report, last_publish;
     struct tally window, total;
 
-    /* A second reader, which sleeps as real ones do. Waking it costs the publisher a system call,
-     * so it waits for a sample only now and then. */
-    ridl_subscriber *probe;
+    /* Shared with the thread that probes. */
     atomic_bool is_over;
     atomic_size_t latency_count;
     _Atomic int64_t latencies[KEPT_LATENCIES];
@@ -77,27 +76,53 @@ static const struct argp grammar = {
     .children = (const struct argp_child[]){{.argp = &follower_grammar}, {0}},
 };
 
+static ridl_status probe_once(struct hz *hz, ridl_subscriber *probe)
+{
+    const void *message;
+    ridl_status status = ridl_take(probe, 0, &message);
+    if (status == RIDL_OK)
+        ridl_release(probe, message);
+    else if (status != RIDL_TIMEOUT)
+        return status;
+    int64_t asked = ridl_monotonic_ns();
+    if ((status = ridl_take(probe, STOP_INTERVAL, &message)) != RIDL_OK)
+        return status;
+    int64_t now = ridl_monotonic_ns(), published = ridl_info(probe, message).publish_time;
+    if (published >= asked) {
+        hz->latencies[hz->latency_count % KEPT_LATENCIES] = now - published;
+        hz->latency_count++;
+    }
+    return ridl_release(probe, message);
+}
+
+/* A second reader, which sleeps as real ones do. Waking it costs the publisher a system call, so it
+ * waits for a sample only now and then. A publisher may have room for just one observer, so it
+ * comes after the one that counts. */
 static void *probe_latency(void *user)
 {
     struct hz *hz = user;
+    ridl_subscriber_options sleeper = {.latest_only = true, .wait = RIDL_WAIT_SLEEP};
+    ridl_subscriber *probe = NULL;
+    int64_t retry = 0;
     while (!hz->is_over) {
-        const void *message;
-        if (ridl_take(hz->probe, 0, &message) == RIDL_OK)
-            ridl_release(hz->probe, message);
-        int64_t asked = ridl_monotonic_ns();
-        ridl_status status = ridl_take(hz->probe, STOP_INTERVAL, &message);
-        int64_t now = ridl_monotonic_ns();
-        if (status == RIDL_OK) {
-            ridl_sample_info info = ridl_info(hz->probe, message);
-            ridl_release(hz->probe, message);
-            if (info.publish_time >= asked) {
-                hz->latencies[hz->latency_count % KEPT_LATENCIES] = now - info.publish_time;
-                hz->latency_count++;
-            }
+        ridl_status status = RIDL_OK;
+        if (probe)
+            status = probe_once(hz, probe);
+        else if (ridl_peer_count(hz->follower.subscriber) > 0 && ridl_monotonic_ns() >= retry)
+            status = follower_connect(&hz->follower, sleeper, &probe);
+        if (status == RIDL_LIMIT) {
+            if (!retry)
+                say("latency is not measured: %s", ridl_last_error());
+            retry = deadline_in(PROBE_RETRY);
         }
-        if (status != RIDL_TIMEOUT && !sleep_until(now + PROBE_PAUSE))
+        if (status != RIDL_OK && status != RIDL_TIMEOUT) {
+            ridl_close(probe);
+            probe = NULL;
+        }
+        if (status != RIDL_TIMEOUT && !sleep_until(deadline_in(PROBE_PAUSE)))
             break;
     }
+    ridl_close(probe);
     return NULL;
 }
 
@@ -195,28 +220,36 @@ static void report(struct hz *hz, const struct tally *tally)
     hz->follower.failed |= fflush(stdout) != 0 && !should_stop();
 }
 
+static bool wants_more(const struct hz *hz)
+{
+    return !hz->follower.most || hz->total.taken + hz->total.lost < hz->follower.most;
+}
+
 static void measure(struct hz *hz)
 {
     struct follower *follower = &hz->follower;
-    int64_t end = deadline_in(hz->duration), next_report = deadline_in(hz->interval);
-    int64_t now = ridl_monotonic_ns();
-    uint64_t most = follower->most ? follower->most : UINT64_MAX;
-    if (!hz->is_json)
-        print_heading();
-    while (follower_is_on(follower) && now < end && hz->total.taken + hz->total.lost < most) {
-        int64_t until = MIN(end, next_report);
+    pthread_t prober;
+    hz->is_over = false;
+    if (pthread_create(&prober, NULL, probe_latency, hz) != 0) {
+        follower->failed = complain("cannot start a thread");
+        return;
+    }
+    for (int64_t now = ridl_monotonic_ns();
+         follower_is_on(follower) && now < hz->end && wants_more(hz);) {
+        int64_t until = MIN(hz->end, hz->next_report);
         const void *message;
-        for (int i = 0; i < SAMPLES_BETWEEN_LOOKS && hz->total.taken + hz->total.lost < most &&
+        for (int i = 0; i < SAMPLES_BETWEEN_LOOKS && wants_more(hz) &&
                         (message = follower_take(follower, i ? 0 : until));
              i++)
             count_sample(hz, message);
-        if ((now = ridl_monotonic_ns()) >= next_report) {
+        if ((now = ridl_monotonic_ns()) >= hz->next_report) {
             report(hz, &hz->window);
             hz->window = (struct tally){.first_latency = hz->latency_count};
-            next_report += ((now - next_report) / hz->interval + 1) * hz->interval;
+            hz->next_report += ((now - hz->next_report) / hz->interval + 1) * hz->interval;
         }
     }
-    report(hz, &hz->total);
+    hz->is_over = true;
+    pthread_join(prober, NULL);
 }
 
 static int run(int argc, char **argv)
@@ -230,21 +263,14 @@ static int run(int argc, char **argv)
     if (!follower_open(follower, STREAM_KINDS))
         return follower_close(follower);
 
-    pthread_t prober;
-    const struct channel *channel = &follower->channel;
-    ridl_subscriber_options sleeper = {
-        .observer = true, .latest_only = true, .wait = RIDL_WAIT_SLEEP};
-    if (ridl_connect_subscriber(follower->node, channel->contract,
-                                *channel->node ? channel->node : NULL, &sleeper,
-                                &hz.probe) != RIDL_OK) {
-        follower->failed = complain_of_ridl();
-    } else if (pthread_create(&prober, NULL, probe_latency, &hz) != 0) {
-        follower->failed = complain("cannot start a thread");
-    } else {
+    hz.end = deadline_in(hz.duration);
+    hz.next_report = deadline_in(hz.interval);
+    if (!hz.is_json)
+        print_heading();
+    do
         measure(&hz);
-        hz.is_over = true;
-        pthread_join(prober, NULL);
-    }
+    while (follower_renew(follower));
+    report(&hz, &hz.total);
     return follower_close(follower);
 }
 

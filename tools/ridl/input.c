@@ -16,6 +16,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
     struct input *input = state->input;
     bool is_message = key == ARGP_KEY_ARG && input->address;
+    if (is_message && input->message && strchr(input->message, '/') && !strchr(input->message, ':'))
+        usage_error("leave out '%s': the contract gives the type", input->message);
     if ((key == 'f' || is_message) && (input->message || input->path))
         usage_error("give one message, in quotes, or one --file");
     if (key == 'f' || (is_message && strcmp(argument, "-") == 0)) {

@@ -10,14 +10,19 @@ const struct subcommand *const subcommands[] = {SUBCOMMANDS(LIST_SUBCOMMAND) NUL
 
 static char program[64] = "ridl";
 
+static void list_commands(FILE *stream, const char *group)
+{
+    for (const struct subcommand *const *each = subcommands; *each; each++)
+        if (strncmp((*each)->name, group, strlen(group)) == 0)
+            fprintf(stream, "  %-12s  %s\n", (*each)->name + strlen(group), (*each)->summary);
+}
+
 static int print_help(const char *group)
 {
     printf("Usage: ridl %sCOMMAND [OPTION...] [ARGUMENT...]\n"
            "Look at, talk to and record the nodes of a running system.\n\nCommands:\n",
            group);
-    for (const struct subcommand *const *each = subcommands; *each; each++)
-        if (strncmp((*each)->name, group, strlen(group)) == 0)
-            printf("  %-12s  %s\n", (*each)->name + strlen(group), (*each)->summary);
+    list_commands(stdout, group);
     puts("\nOptions:\n"
          "  -?, --help     Give this help; after a COMMAND, give its own\n"
          "  -V, --version  Print the version\n\n"
@@ -39,9 +44,18 @@ static bool is_group(const char *group)
 /* `group` is the words before argv[1], each with a space after it. */
 static int dispatch(const char *group, int argc, char **argv)
 {
-    if (argc < 2)
-        usage_error("name a command");
+    if (argc < 2) {
+        say("name a command:");
+        list_commands(stderr, group);
+        return EXIT_USAGE;
+    }
     const char *word = argv[1];
+    if (strcmp(word, "help") == 0 && argc > 2) { /* as if it were `ridl echo --help` */
+        static char help[] = "--help";
+        memmove(argv + 1, argv + 2, (size_t)(argc - 2) * sizeof *argv);
+        argv[argc - 1] = help;
+        return dispatch(group, argc, argv);
+    }
     if (!strcmp(word, "--help") || !strcmp(word, "-?") || !strcmp(word, "-h") ||
         !strcmp(word, "help"))
         return print_help(group);

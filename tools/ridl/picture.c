@@ -8,6 +8,7 @@
 #include <math.h>
 #include <png.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const struct encoding {
     const char *name;
@@ -168,7 +169,7 @@ bool save_picture(struct text_value value, const char *path)
         read_pixel(&image, i, pixels + i * image.encoding->pixel_size);
 
     /* png_image_write_to_file would remove whatever it failed to write to, even a device. */
-    FILE *file = fopen(path, "we");
+    FILE *file = strcmp(path, "-") == 0 ? fdopen(dup(STDOUT_FILENO), "w") : fopen(path, "we");
     bool saved = file && png_image_write_to_stdio(&png, file, 0, pixels, 0, NULL);
     saved = file && fclose(file) == 0 && saved;
     if (!saved)

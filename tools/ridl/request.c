@@ -64,8 +64,11 @@ static bool send_one(struct requests *requests, ridl_client *client, size_t room
     struct input *input = &requests->input;
     void *request = NULL;
     ridl_call call;
-    if (!await_peers(client, 1, deadline_in(input->timeout), input->channel.node))
+    if (!await_peers(client, 1, deadline_in(input->timeout), input->channel.node)) {
+        if (!should_stop())
+            explain_no_link(input->node, input->address, &input->channel);
         return false;
+    }
     if (input->reader && ridl_loan_request(client, room, &request) != RIDL_OK)
         return !complain_of_ridl();
     if (request && !input_fill(input, request))

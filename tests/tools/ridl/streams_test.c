@@ -154,6 +154,50 @@ Test(streams, hz_prints_a_table_with_latencies_until_ctrl_c)
     tool_interrupt(pub, 0);
 }
 
+static void restart_notes(struct tool *echo, const char *field, const char *value)
+{
+    char text[128];
+    snprintf(text, sizeof text, "namespace trial\nstream notes { output %s; version 1.0; }", field);
+    write_contract("notes", text);
+    struct tool *pub = tool_start("ridl pub notes --rate 200 '%s'", value);
+    tool_await(echo, value);
+    tool_interrupt(pub, 0);
+}
+
+Test(streams, echo_and_hz_follow_a_provider_that_comes_back_with_another_type)
+{
+    write_notes_contract("output");
+    struct tool *echo = tool_start("ridl echo notes --json");
+    struct tool *hz = tool_start("ridl hz notes --json --interval 1h");
+    struct tool *field = tool_start("ridl echo notes --field text");
+    ridl_node *node = open_node("first");
+    assert_ok(ridl_wait_for_peers(open_end(node, load_contract(NULL, "trial/notes", NULL), NULL), 4,
+                                  PATIENCE));
+    ridl_node_close(node);
+    restart_notes(echo, "height int8", "{\"height\":3}");
+    restart_notes(echo, "width float32", "{\"width\":0.5}");
+    struct tool *pub = tool_start("ridl pub notes --rate 200 {}");
+    tool_await(hz, "trial/notes has changed");
+    assert_contains(tool_finish(field, 1), "no field 'text'");
+    assert_contains(tool_interrupt(hz, 0), "\"total\":true");
+    tool_interrupt(echo, 0);
+    tool_interrupt(pub, 0);
+}
+
+Test(streams, hz_counts_where_reserved_memory_has_no_room_for_its_latency_probe)
+{
+    setenv("RIDL_TRANSPORT", "socket", 1);
+    ridl_publisher *publisher;
+    ridl_publisher_options reserved = {.max_size = 1 << 20, .max_readers = 1};
+    assert_ok(ridl_provide_publisher(open_node("tracker"),
+                                     load_contract(NULL, "robonix/hal/localization/pose", NULL),
+                                     &reserved, &publisher));
+    struct tool *hz = tool_start("ridl hz pose --json --count 3 --interval 1h");
+    tool_await(hz, "latency is not measured: ");
+    publish_poses(publisher, 1, 3);
+    assert_contains(tool_finish(hz, 0), "{\"total\":true,\"samples\":3,\"lost\":0");
+}
+
 Test(streams, echo_into_pub_gives_equal_messages_of_every_catalog_type)
 {
     assert_shell(0, "{ echo 'namespace trial\nstream all {'; (cd '" TEST_SOURCE_DIR
@@ -287,4 +331,6 @@ Test(streams, echo_saves_colour_and_depth_frames_as_png)
                     "1 bytes are no 9 x 9 image");
     assert_contains(save("encoding: h264", 1, NULL), "cannot save the encoding 'h264'");
     assert_contains(assert_shell(1, "ridl echo rgbd --png out.png"), "its field 'depth' is");
+    tool_start("ridl pub rgb '{encoding: mono8, width: 1, height: 1, step: 1, data: [7]}'");
+    assert_same_text(assert_shell(0, "ridl echo rgb --png - | head -c 4"), "\x89PNG");
 }

@@ -7,7 +7,10 @@ Test(usage, help_lists_the_commands_and_each_has_its_own)
     assert_contains(assert_shell(0, "ridl --help"), "\n  describe  ");
     assert_contains(assert_shell(0, "ridl describe --help"), "Usage: ridl describe ");
     assert_same_text(assert_shell(0, "ridl --version"), "ridl " RIDL_VERSION "\n");
-    assert_contains(assert_shell(2, "ridl"), "name a command");
+    assert_contains(assert_shell(2, "ridl"), "name a command:\n  list  ");
+    assert_contains(assert_shell(2, "ridl bag"), "name a command:\n  info  ");
+    assert_contains(assert_shell(0, "ridl echo -h"), "Usage: ridl echo ");
+    assert_contains(assert_shell(0, "ridl help bag cat"), "Usage: ridl bag cat ");
     assert_contains(assert_shell(2, "ridl describe"), "ridl describe: name a contract");
 }
 
@@ -17,6 +20,28 @@ Test(usage, slips_get_suggestions)
     assert_contains(assert_shell(2, "ridl describe --hlep"), "did you mean '--help'?");
     assert_contains(assert_shell(1, "ridl describe camera/dpeth"), "did you mean 'camera/depth'?");
     assert_contains(assert_shell(1, "ridl describe zzz"), "there is no contract 'zzz': none");
+    assert_contains(assert_shell(2, "ridl pub pose geometry_msgs/msg/PoseStamped {}"),
+                    "leave out 'geometry_msgs/msg/PoseStamped'");
+    assert_same_text(assert_shell(1, "ridl pub pose --file ."), "ridl pub: .: Is a directory\n");
+}
+
+Test(usage, a_timeout_tells_of_a_mistyped_or_a_paused_provider)
+{
+    struct tool *pub = tool_start("ridl pub tracker:pose --rate 50 {}");
+    assert_shell(0, "ridl echo pose --once");
+    assert_contains(assert_shell(1, "ridl echo traker:pose --timeout 1ms"), "mean tracker:pose?");
+    child_pause(pub->child);
+    assert_contains(assert_shell(1, "ridl echo pose --timeout 1ms"), "there, but makes no link");
+    child_resume(pub->child);
+    tool_interrupt(pub, 0);
+}
+
+Test(usage, the_manual_lists_every_command)
+{
+    assert_same_text(assert_shell(0, "ridl 2>&1 | sed -n 's/^  \\(.*[^ ]\\)   *.*/\\1/p' | "
+                                     "while read -r name; do grep -q \"^|.*\\`$name\\`\" "
+                                     "'" TEST_SOURCE_DIR "/docs/ridl.md' || echo $name; done"),
+                     "");
 }
 
 Test(usage, a_suffix_must_be_unique_and_live_contracts_come_first)
