@@ -2,11 +2,13 @@ pkg_check_modules(libpng REQUIRED IMPORTED_TARGET libpng)
 
 # The target `ridl` is the library.
 add_executable(ridl_command
-               address.c arguments.c complete.c console.c input.c main.c printer.c
-               call.c describe.c echo.c follow.c hz.c picture.c pub.c request.c send.c
-               doctor.c doctor_host.c doctor_links.c figures.c list.c survey.c top.c top_screen.c
-               bag.c bag_cat.c bag_info.c bag_recover.c record.c
-               play.c play/cast.c play/controls.c play/timeline.c play/tracks.c
+               address.c arguments.c complete.c console.c figures.c main.c printer.c
+               look/describe.c look/echo.c look/follow.c look/hz.c look/picture.c
+               talk/call.c talk/input.c talk/pub.c talk/request.c talk/send.c
+               survey/doctor.c survey/doctor_host.c survey/doctor_links.c survey/list.c
+               survey/survey.c survey/top.c survey/top_screen.c
+               bag/bag.c bag/cat.c bag/info.c bag/record.c bag/recover.c
+               play/cast.c play/controls.c play/play.c play/timeline.c play/tracks.c
                )
 set_target_properties(ridl_command PROPERTIES OUTPUT_NAME ridl)
 target_link_libraries(ridl_command PRIVATE ridl_bag ridl_text PkgConfig::libpng Threads::Threads m)

@@ -1,6 +1,6 @@
 #include "tools/ridl/play/cast.h"
 
-#include "tools/ridl/bag.h"
+#include "tools/ridl/bag/bag.h"
 #include "tools/ridl/console.h"
 
 #include <stdlib.h>

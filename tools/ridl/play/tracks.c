@@ -1,7 +1,7 @@
 #include "tools/ridl/play/tracks.h"
 
 #include "tools/ridl/address.h"
-#include "tools/ridl/bag.h"
+#include "tools/ridl/bag/bag.h"
 #include "tools/ridl/subcommand.h"
 
 #include <ctype.h>
