@@ -11,7 +11,8 @@
 enum {
     WINDOW = 256 << 10,
     LOOSE_SPAN = 1 << 20, /* messages outside chunks are read in runs of this size */
-    CHUNK_HEAD = MCAP_PREFIX_SIZE + 28 + 4 + 4 + 8, /* with the longest name of a compression */
+    STRIDE = 16 << 10,    /* of the search for a chunk behind damage */
+    CHUNK_HEAD = MCAP_PREFIX_SIZE + 28 + 4 + 32 + 8, /* with a long name of a compression */
     MOST_SUMMARY = 256 << 20
 };
 
@@ -314,24 +315,27 @@ static uint64_t plausible_chunk(struct slice head)
         return 0;
     uint64_t length = take_number(&head, 8);
     take_bytes(&head, 28);
-    struct slice name = take_counted(&head);
+    size_t name = take_counted(&head).size;
     uint64_t records = take_number(&head, 8);
-    bag_compression compression;
-    bool agrees = !head.overrun && compression_named(name, &compression) &&
-                  length - 40 - name.size == records && records < length;
-    return agrees ? length : 0;
+    return !head.overrun && records < length && length - records == 40 + name ? length : 0;
 }
 
 /* The offset of the first whole chunk from here on, or the file's size. */
 static uint64_t find_chunk(struct survey *survey, uint64_t offset)
 {
     uint64_t size = survey->file->size;
-    for (struct slice head; size - offset > CHUNK_HEAD; offset++) {
-        if (view(survey, offset, CHUNK_HEAD, &head) != RIDL_OK)
-            break;
-        uint64_t length = plausible_chunk(head);
-        if (length && length <= size - offset - MCAP_PREFIX_SIZE)
-            return offset;
+    for (struct slice bytes; offset < size; offset += STRIDE) {
+        if (view(survey, offset, MIN(size - offset, STRIDE + CHUNK_HEAD), &bytes) != RIDL_OK)
+            continue;
+        const uint8_t *end = bytes.data + MIN(bytes.size, STRIDE);
+        for (const uint8_t *at = bytes.data; (at = memchr(at, MCAP_CHUNK, (size_t)(end - at)));
+             at++) {
+            size_t skipped = (size_t)(at - bytes.data);
+            uint64_t length =
+                plausible_chunk((struct slice){at, MIN(bytes.size - skipped, CHUNK_HEAD), false});
+            if (length && length <= size - offset - skipped - MCAP_PREFIX_SIZE)
+                return offset + skipped;
+        }
     }
     return size;
 }
@@ -355,8 +359,9 @@ static ridl_status scan_at(struct survey *survey, uint64_t offset, struct span *
         return bag_fail(RIDL_INVALID,
                         opcode ? "the file does not end with its footer" : "no record starts here");
     *has_ended = opcode == MCAP_FOOTER;
-    if (opcode != MCAP_CHUNK || as_chunk)
-        *next = offset + MCAP_PREFIX_SIZE + length;
+    if (opcode == MCAP_CHUNK && !as_chunk)
+        return bag_fail(RIDL_INVALID, "a length in a chunk's header is false");
+    *next = offset + MCAP_PREFIX_SIZE + length;
     if (opcode > MCAP_CHUNK && opcode != MCAP_METADATA)
         return RIDL_OK;
 
@@ -365,11 +370,8 @@ static ridl_status scan_at(struct survey *survey, uint64_t offset, struct span *
         return status;
     if (opcode == MCAP_METADATA)
         return add_loss(survey, content);
-    if (opcode == MCAP_CHUNK) {
-        if ((status = scan_chunk(survey, content, offset)) == RIDL_OK)
-            *next = offset + MCAP_PREFIX_SIZE + length;
-        return status;
-    }
+    if (opcode == MCAP_CHUNK)
+        return scan_chunk(survey, content, offset);
     if (!loose->channels)
         loose->offset = offset;
     if ((status = scan_record(survey, opcode, content, loose)) == RIDL_OK && opcode == MCAP_MESSAGE)

@@ -36,6 +36,7 @@ struct track {
     ridl_sample_info info;
     struct buffer open_calls;
     bool has_trouble;
+    bool owes_first_sample; /* its provider came after us, and might not have waited */
     struct track *next, *next_ready;
 };
 
@@ -47,7 +48,8 @@ struct bag_recorder {
     struct track *tracks;
     int64_t start;       /* monotonic, */
     int64_t wall_offset; /* and fixed, so that setting the clock cannot reorder a bag */
-    int64_t flushed, looked;
+    int64_t flushed;
+    int64_t looked; /* 0 until the providers that were there are taken up */
     uint32_t last_call;
     struct buffer event;
     bag_progress progress;
@@ -123,6 +125,7 @@ static void take_up(bag_recorder *recorder, const ridl_provider *provider)
         return;
     }
     track->provider = *provider;
+    track->owes_first_sample = recorder->looked && provider->kind == RIDL_OUTPUT_STREAM;
     ridl_status status = load_contract(recorder->node, track);
     while (status == RIDL_OK && *end && !would_link(*end, track))
         end = &(*end)->next;
@@ -173,6 +176,7 @@ ridl_status bag_recorder_open(ridl_node *node, bag_writer *writer,
     ridl_status status = bag_relay(ridl_watch_providers_first(node, NULL, &recorder->watcher));
     if (status == RIDL_OK)
         status = take_up_providers(recorder, 0);
+    recorder->looked = now;
     if (status != RIDL_OK) {
         bag_recorder_close(recorder);
         *opened = NULL;
@@ -209,6 +213,9 @@ static bool has_sample(bag_recorder *recorder, struct track *track)
     if (status == RIDL_OK) {
         track->info = ridl_info(track->observer, track->sample);
         track->has_trouble = false;
+        if (track->owes_first_sample)
+            track->info.lost = track->info.sequence - 1;
+        track->owes_first_sample = false;
         if (track->info.lost)
             count_loss(recorder, track->channels[track->main_role], track->info.lost);
         return true;

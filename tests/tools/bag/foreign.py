@@ -5,6 +5,7 @@ Makes that folder, with bags from other writers. Each style holds the messages o
 
 import os
 import random
+import shutil
 import sqlite3
 import struct
 import sys
@@ -69,6 +70,19 @@ def write_old_folder(folder):
     Path(folder, "metadata.yaml").write_text(text, encoding="utf-8-sig", newline="\r\n")
 
 
+def write_killed_sqlite(folder):
+    """Its messages are still in the write-ahead log, and it has no metadata.yaml."""
+    write_rosbags("live", StoragePlugin.SQLITE3, numbers=[])
+    database = sqlite3.connect("live/live.db3", isolation_level=None)
+    database.execute("PRAGMA journal_mode = WAL")
+    database.execute("PRAGMA synchronous = OFF")
+    rows = [(number % 3 + 1, number, payload(number)) for number in NUMBERS]
+    database.executemany("INSERT INTO messages VALUES (NULL, ?, ?, ?)", rows)
+    shutil.copytree("live", folder, ignore=shutil.ignore_patterns("*.yaml"))
+    database.close()
+    shutil.rmtree("live")
+
+
 def write_styles():
     shuffled = random.Random(1).sample(NUMBERS, len(NUMBERS))
     for storage in StoragePlugin:
@@ -81,6 +95,7 @@ def write_styles():
     os.link(next(Path("rosbags sqlite3 file").glob("*.zstd")), "alone.db3.zstd")
     os.link(next(Path("rosbags sqlite3 message").glob("*.db3")), "alone.db3")
     write_old_folder("old")
+    write_killed_sqlite("killed")
     write_mcap("lz4.mcap", compression=CompressionType.LZ4)
     write_mcap("shuffled.mcap", shuffled, compression=CompressionType.NONE)
     write_mcap("idl.mcap", schema=("ros2idl", IDL))

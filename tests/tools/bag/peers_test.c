@@ -103,7 +103,7 @@ Test(peers, every_style_of_bag_is_read)
         0, PYTHON("foreign.py") "styles && ridl bag cat --json 'styles/rosbags mcap' >expected");
     glob_t styles;
     assert_equal(glob("styles/*", 0, NULL, &styles), 0);
-    assert_equal(styles.gl_pathc, 18);
+    assert_equal(styles.gl_pathc, 19);
     for (char **path = styles.gl_pathv; *path; path++) {
         check_numbered(*path, 300);
         assert_shell(0, "ridl bag cat --json '%s' | cmp - expected", *path);

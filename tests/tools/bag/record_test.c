@@ -72,6 +72,30 @@ Test(record, loss_is_stored_and_reported_and_slows_no_publisher)
     check_poses("bag_recovered", 4000, 16000, 4000);
 }
 
+Test(record, a_paused_recorder_holds_no_provider_for_long_and_counts_what_it_missed)
+{
+    struct tool *tool = start_recording("");
+    child_pause(tool->child);
+    Slam *slam = provide_poses(open_node("slam"));
+    send_poses(slam, 0, 7);
+    child_resume(tool->child);
+    tool_await(tool, "recording slam:");
+    send_poses(slam, 7, 2);
+    tool_interrupt(tool, 0);
+    check_poses("bag", 7, 2, 7);
+}
+
+Test(record, a_low_limit_on_descriptors_is_raised_or_else_reported)
+{
+    for (char name[] = "a"; *name < 'u'; ++*name)
+        provide_poses(open_node(name));
+    assert_contains(assert_shell(0, "ulimit -Sn 40; ridl record -o all --duration 1ms"),
+                    "on 20 channels");
+    const char *said = assert_shell(1, "ulimit -n 40; ridl record -o some --duration 1ms");
+    assert_contains(said, "Too many open files");
+    assert_contains(said, "some channels could not be recorded");
+}
+
 Test(record, five_seconds_of_the_demo_wait_in_memory_for_a_stalled_disk)
 {
     Slam *slam = provide_poses(open_node("slam"));

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 
 enum {
@@ -157,7 +158,15 @@ static int record(struct request *request, ridl_node *node, bag_writer *writer)
     bag_recorder_close(recorder);
     end_progress();
     tell_of_unmatched(request, "ever provided");
-    return status == RIDL_OK && !request->had_trouble ? EXIT_SUCCESS : EXIT_FAILURE;
+    return status == RIDL_OK ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* Each channel takes about five. */
+static void allow_more_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
 static int run(int argc, char **argv)
@@ -170,6 +179,7 @@ static int run(int argc, char **argv)
                               .has_matched = need_memory(calloc((size_t)argc, sizeof(bool)))};
     parse_arguments(&grammar, argc, argv, &request);
     signal(SIGXFSZ, SIG_IGN);
+    allow_more_descriptors();
     catch_stop_signals();
     int status = EXIT_FAILURE;
     bag_writer *writer = NULL;
@@ -180,6 +190,9 @@ static int run(int argc, char **argv)
         status = record(&request, node, writer);
         status |= finish_bag(writer, request.output);
     }
+    if (request.had_trouble)
+        status = complain("some channels could not be recorded, as said above, and their samples "
+                          "are not counted as lost");
     bag_free(writer);
     ridl_node_close(node);
     free(request.excluded);
