@@ -152,7 +152,7 @@ static struct goal outlast_time_limit(const ridl_contract *contract)
     return goal;
 }
 
-Test(cancel, a_passed_time_limit_asks_for_it_and_the_client_waits_for_the_outcome)
+TransportTest(cancel, a_passed_time_limit_asks_for_it_and_the_client_waits_for_the_outcome)
 {
     struct goal goal = outlast_time_limit(INTERRUPTIBLE);
     assert_state(goal.taken, true, false);
@@ -161,7 +161,7 @@ Test(cancel, a_passed_time_limit_asks_for_it_and_the_client_waits_for_the_outcom
     assert_done(goal.sent, RIDL_CANCELLED, 10);
 }
 
-Test(cancel, a_passed_time_limit_only_abandons_a_goal_that_is_not_interruptible)
+TransportTest(cancel, a_passed_time_limit_only_abandons_a_goal_that_is_not_interruptible)
 {
     struct goal goal = outlast_time_limit(UNINTERRUPTIBLE);
     assert_state(goal.taken, false, true);
@@ -171,7 +171,7 @@ Test(cancel, a_passed_time_limit_only_abandons_a_goal_that_is_not_interruptible)
     assert_no_update();
 }
 
-Test(cancel, the_timeout_for_acceptance_does_not_limit_a_running_goal)
+TransportTest(cancel, the_timeout_for_acceptance_does_not_limit_a_running_goal)
 {
     open_pair(INTERRUPTIBLE, NULL);
     ridl_call sent = send_timed(1, AMPLE, RIDL_FOREVER), taken = accept_goal(1);
@@ -189,7 +189,7 @@ static void work_until_cancelled(void)
     assert_state(call, true, true);
 }
 
-Test(cancel, a_blocking_call_that_times_out_asks_for_it)
+TransportTest(cancel, a_blocking_call_that_times_out_asks_for_it)
 {
     struct child provider = start_server(INTERRUPTIBLE, work_until_cancelled);
     open_client(INTERRUPTIBLE, NULL);
@@ -213,7 +213,7 @@ static void assert_told_once(ridl_node *node, ridl_call *last, ridl_call expecte
     *last = 0;
 }
 
-Test(cancel, its_callback_runs_once_for_a_request_a_time_limit_and_a_lost_client)
+TransportTest(cancel, its_callback_runs_once_for_a_request_a_time_limit_and_a_lost_client)
 {
     ridl_node *node = open_node("server");
     ridl_call last = 0;

@@ -80,7 +80,7 @@ TransportTest(command, a_slow_client_loses_the_oldest_progress_and_never_the_res
     assert_equal(assert_done(chatty.sent, RIDL_OK, 20).lost, 0);
 }
 
-Test(command, progress_that_came_within_the_time_limit_precedes_the_timeout)
+TransportTest(command, progress_that_came_within_the_time_limit_precedes_the_timeout)
 {
     open_pair(UNINTERRUPTIBLE, CALLING(.progress_depth = 2));
     struct goal goal = start_goal(1, AMPLE);

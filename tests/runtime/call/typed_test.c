@@ -76,7 +76,7 @@ static void serve_from_a_loop(void *unused)
     assert_ok(ridl_spin(node));
 }
 
-Test(typed, a_blocking_query_is_answered_by_a_callback_and_may_drop_the_response)
+TransportTest(typed, a_blocking_query_is_answered_by_a_callback_and_may_drop_the_response)
 {
     child_start(serve_from_a_loop, NULL);
     trial_echo_client *client;

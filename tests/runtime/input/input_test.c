@@ -124,7 +124,7 @@ TransportTest(input, writers_that_send_and_exit_are_read_and_then_forgotten)
     assert_true(open_fd_count() <= fds);
 }
 
-Test(input, stale_samples_are_counted_even_if_their_writer_is_silent_or_gone)
+TransportTest(input, stale_samples_are_counted_even_if_their_writer_is_silent_or_gone)
 {
     const int64_t max_age = RIDL_MS(700);
     Viewer *reader = provide_feed(SUBSCRIBING(.max_age = max_age));
