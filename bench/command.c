@@ -31,18 +31,22 @@ static json_t *new_report(const struct run *run)
                              "subjects", subjects, "scenarios", "results", "skipped", "targets"));
 }
 
+static size_t count_outcomes(const json_t *report)
+{
+    return json_array_size(json_object_get(report, "results")) +
+           json_array_size(json_object_get(report, "skipped"));
+}
+
 static void add_scenario(const struct run *run, const struct scenario *scenario, json_t *report,
                          bool table)
 {
-    unsigned waits = 0;
-    for (size_t i = 0; i < MAX_SHAPES; i++)
-        waits |= scenario->shapes[i].wait;
-    if (!(waits & run->waits))
+    size_t before = count_outcomes(report);
+    run_scenario(run, scenario, report);
+    if (count_outcomes(report) == before)
         return;
     json_array_append_new(
         json_object_get(report, "scenarios"),
         json_pack("{ss ss}", "name", scenario->name, "summary", scenario->summary));
-    run_scenario(run, scenario, report);
     targets_judge(scenario, report, NULL);
     if (table)
         table_print_scenario(report, scenario);
@@ -62,7 +66,7 @@ static json_t *run_scenarios(const struct options *options, struct run *run)
         if (menu_has(&options->scenarios, i))
             add_scenario(run, scenarios[i], report, table);
     if (json_array_size(json_object_get(report, "scenarios")) == 0)
-        die("none of these scenarios has that --wait");
+        die("nothing ran: none of these subjects has these scenarios with that --wait");
     if (table)
         table_print_verdicts(report);
     return report;
@@ -104,7 +108,7 @@ int bench_command(int argc, char **argv, const struct subject *const subjects[],
         options.subjects.names[i] = subjects[i]->name;
     options_parse(argc, argv, &options);
 
-    outputs_prepare(&options.outputs);
+    outputs_prepare(&options.outputs, options.from);
     json_t *report = options.from ? report_load(options.from) : measure(&options, subjects);
     int status = outputs_finish(&options.outputs, report);
     json_decref(report);

@@ -167,6 +167,16 @@ static unsigned play_rounds(struct match *match)
     return done;
 }
 
+/* The nth result that this adds is of the row n % row_count. */
+static void describe_rows(const struct match *match, json_t *results)
+{
+    size_t results_per_row = match->scenario->from_cold ? MAX_SERIES : 1;
+    for (size_t series = 0; series < results_per_row && match->scenario->series[series].tally;
+         series++)
+        for (size_t i = 0; i < match->row_count; i++)
+            json_array_append_new(results, row_describe(&match->rows[i], series));
+}
+
 static bool is_listed(const json_t *list, const json_t *item)
 {
     for (size_t i = 0; i < json_array_size(list); i++)
@@ -180,8 +190,7 @@ static bool is_listed(const json_t *list, const json_t *item)
 static bool retire_rows(struct match *match)
 {
     json_t *results = json_array(), *unsettled = json_array();
-    for (size_t i = 0; i < match->row_count; i++)
-        json_array_append_new(results, row_describe(&match->rows[i], 0));
+    describe_rows(match, results);
     json_t *report =
         checked(json_pack("{so so s[]}", "machine", machine_describe(match->run->machine),
                           "results", results, "targets"));
@@ -189,7 +198,10 @@ static bool retire_rows(struct match *match)
     bool any_left = false, has_floor = false;
     for (size_t i = 0; i < match->row_count; i++) {
         struct row *row = &match->rows[i];
-        bool needed = !row->settled && is_listed(unsettled, json_array_get(results, i));
+        bool needed = false;
+        for (size_t own = i; !row->settled && own < json_array_size(results);
+             own += match->row_count)
+            needed |= is_listed(unsettled, json_array_get(results, own));
         bool is_floor = !has_floor && row->team->subject == &floor_subject &&
                         row->team->shapes[row->shape]->wait == WAIT_SPIN;
         row->settled = !needed && !is_floor;
@@ -218,7 +230,7 @@ static void play_match(struct match *match)
 {
     const struct machine *machine = match->run->machine;
     if (match->scenario->from_cold) {
-        play_rounds(match);
+        settle(match, play_rounds(match));
         return;
     }
     struct pid_list load = start_load(machine);
@@ -241,12 +253,7 @@ void run_scenario(const struct run *run, const struct scenario *scenario, json_t
     set_up(&match, json_object_get(report, "skipped"));
     if (match.row_count)
         play_match(&match);
-
-    size_t results_per_row = scenario->from_cold ? MAX_SERIES : 1;
-    for (size_t series = 0; series < results_per_row && scenario->series[series].tally; series++)
-        for (size_t i = 0; i < match.row_count; i++)
-            json_array_append_new(json_object_get(report, "results"),
-                                  row_describe(&match.rows[i], series));
+    describe_rows(&match, json_object_get(report, "results"));
     stop_teams(&match);
     for (size_t i = 0; i < match.row_count; i++)
         row_free(&match.rows[i]);

@@ -61,8 +61,21 @@ static void make_folder(const char *path)
     close(folder);
 }
 
-void outputs_prepare(struct outputs *outputs)
+static bool is_same_file(const char *a, const char *b)
 {
+    struct stat first, second;
+    if (!a || !b)
+        return false;
+    if (stat(a, &first) != 0 || stat(b, &second) != 0)
+        return strcmp(a, b) == 0;
+    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+void outputs_prepare(struct outputs *outputs, const char *from)
+{
+    if (is_same_file(outputs->html, outputs->json) || is_same_file(outputs->html, from) ||
+        is_same_file(outputs->html, outputs->compare))
+        die("--html %s would overwrite a run's JSON", outputs->html);
     if (outputs->compare)
         outputs->old = report_load(outputs->compare);
     if (outputs->json && !outputs_take_stdout(outputs))

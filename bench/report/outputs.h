@@ -19,7 +19,7 @@ json_t *report_load(const char *path);
 bool outputs_take_stdout(const struct outputs *outputs);
 
 /* Before the run, so that none is wasted on a wrong path. It touches no earlier report. */
-void outputs_prepare(struct outputs *outputs);
+void outputs_prepare(struct outputs *outputs, const char *from);
 
 /* Gives the exit status, which is the comparison's. */
 int outputs_finish(struct outputs *outputs, const json_t *report);

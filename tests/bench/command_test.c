@@ -138,6 +138,8 @@ Test(command, startup_is_timed_from_cold)
     cr_expect_gt(number_at(find_result("ridl/shm", "cold"), "p50_ns"),
                  number_at(find_result("ridl/shm", "connect"), "p50_ns"));
     cr_expect_eq(number_at(find_result("ridl/shm", "first frame"), "samples"), 1);
+    run_for_report(ONCE "--transport shm --scenario startup --settle 0.05");
+    cr_expect_gt(json_array_size(json_object_get(find_result("ridl/shm", "cold"), "rounds")), 1);
     expect_nothing_left();
 }
 
@@ -235,6 +237,15 @@ Test(command, a_subject_that_cannot_run_is_skipped_with_its_reason)
     cr_expect_eq(json_array_size(json_object_get(report, "results")), 1); /* the floor's */
     const json_t *skip = json_array_get(json_object_get(report, "skipped"), 0);
     cr_expect(text_is(skip, "subject", "absent") && text_is(skip, "reason", "it is not at home"));
+    expect_nothing_left();
+}
+
+Test(command, a_run_of_nothing_fails)
+{
+    need_two_cpus();
+    expect_run(BENCH "--scenario startup --subject zeromq", 1, "nothing ran");
+    expect_run(BENCH "--scenario pose-1khz --subject iceoryx --wait auto", 1, "nothing ran");
+    expect_run(BENCH "--scenario pose-throughput --wait sleep", 1, "nothing ran");
     expect_nothing_left();
 }
 

@@ -157,6 +157,7 @@ Test(outputs, a_wrong_file_is_refused_before_the_run)
         {BENCH "--compare /dev/null", "not valid JSON"},
         {BENCH "--html absent/page.html", "cannot write absent/page.html"},
         {BENCH "--charts /dev/null", "Not a directory"},
+        {BENCH "--json new.json --html new.json", "would overwrite"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         expect_run(cases[i][0], 1, cases[i][1]);
@@ -166,6 +167,7 @@ Test(outputs, a_wrong_file_is_refused_before_the_run)
     json_dump_file(other, "old.json", 0);
     json_decref(other);
     expect_run(BENCH "--compare old.json", 1, "not a report");
+    expect_run(BENCH "--from old.json --html ./old.json", 1, "would overwrite");
     expect_run(BENCH "--from old.json", 2, "--from needs");
     expect_run(BENCH "--from old.json --html page.html --quick", 2, "--from runs nothing");
 }
