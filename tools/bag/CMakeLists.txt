@@ -5,4 +5,5 @@ add_library(ridl_bag STATIC
             folder.c mcap_read.c mcap_survey.c reader.c sqlite.c storage.c
             mcap_write.c metadata.c series.c writer.c
             calls.c recorder.c topics.c)
-target_link_libraries(ridl_bag PUBLIC ridl::ridl PRIVATE PkgConfig::bag_libraries Threads::Threads)
+target_link_libraries(ridl_bag PUBLIC ridl::ridl
+                      PRIVATE PkgConfig::bag_libraries ${UNISTRING_LIBRARY} Threads::Threads)

@@ -1,5 +1,7 @@
 /* Of metadata.yaml only the names of files and topics are read. Its versions differ in the rest,
- * which the files themselves tell, and more truly. */
+ * which the files themselves tell, and more truly.
+ *
+ * It is read with libyaml, since libfyaml takes gigabytes for a few megabytes of brackets. */
 #include "tools/bag/folder.h"
 
 #include <yaml.h>

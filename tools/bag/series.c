@@ -4,6 +4,7 @@
 #include "tools/bag/error.h"
 
 #include <libdeflate.h>
+#include <unistr.h>
 
 #include <limits.h>
 #include <stdio.h>
@@ -32,7 +33,10 @@ static size_t finished_count(const struct series *series)
 static ridl_status start_file(struct series *series, size_t number)
 {
     char *path;
-    if (asprintf(&path, "%s/%s_%zu.mcap", series->folder, basename(series->folder), number) < 0)
+    const char *stem = basename(series->folder);
+    if (u8_check((const uint8_t *)stem, strlen(stem))) /* metadata.yaml could not name it */
+        stem = "bag";
+    if (asprintf(&path, "%s/%s_%zu.mcap", series->folder, stem, number) < 0)
         return bag_fail_memory();
     struct mcap_file file;
     if (!mcap_create(&file, path, series->channels, series->ring)) {

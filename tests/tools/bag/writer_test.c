@@ -43,6 +43,15 @@ Test(writer, an_empty_bag_is_whole)
     check_numbered("a folder/a folder_0.mcap", 0);
 }
 
+Test(writer, a_folder_may_have_any_name)
+{
+    const char *names[] = {"- a: \"b\" #录\n", "caf\xe9"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        make_numbered(names[i], NULL, 5, 5);
+        check_numbered(names[i], 5);
+    }
+}
+
 /* Gives the number of files. Each starts with the history that the ones before have left. */
 static size_t check_files_alone(const char *folder, uint32_t count, off_t largest)
 {
