@@ -3,6 +3,7 @@
 #include "transport/os/fd.h"
 
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <utlist.h>
 
 struct queued {
@@ -83,10 +84,16 @@ ridl_status connection_send(struct connection *connection, struct broker_message
 void connection_flush(struct connection *connection)
 {
     struct queued *first;
-    while ((first = connection->queue) &&
-           packet_send(connection->watch.fd, &first->message, sizeof first->message, &first->fds) !=
-               RIDL_FULL)
+    while ((first = connection->queue)) {
+        ridl_status status =
+            packet_send(connection->watch.fd, &first->message, sizeof first->message, &first->fds);
+        if (status == RIDL_FULL)
+            break;
+        /* Nobody is left to tell that it was lost. After a hang-up the node starts afresh. */
+        if (status != RIDL_OK && status != RIDL_PEER_LOST)
+            shutdown(connection->watch.fd, SHUT_RDWR);
         dequeue(connection);
+    }
     want_write(connection, first != NULL);
 }
 
