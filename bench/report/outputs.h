@@ -18,7 +18,8 @@ json_t *report_load(const char *path);
 
 bool outputs_take_stdout(const struct outputs *outputs);
 
-/* Before the run, so that none is wasted on a wrong path. It touches no earlier report. */
+/* Before the run, so that none is wasted on a wrong path. It touches no earlier report.
+ * `from` is the report that will be read instead of running, or NULL. */
 void outputs_prepare(struct outputs *outputs, const char *from);
 
 /* Gives the exit status, which is the comparison's. */

@@ -9,6 +9,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum fault {
@@ -23,6 +24,7 @@ enum fault {
     SLOW_PUBLISH,
     STALLS,
     BURNS,
+    HATES_RHYTHM,
     DIES,
     ABSENT,
     UNBUILT,
@@ -30,13 +32,16 @@ enum fault {
 };
 
 enum {
-    FAULTY_PLACE = 20
+    FAULTY_PLACE = 20,
+    MOST_BEATS = 12 /* of a turn's 58; the most jitter leaves about one */
 };
 
 struct end {
     FILE *files[MAX_READERS]; /* a reader has one */
     void *message;
     unsigned turns, sent; /* that are over; in this one */
+    int64_t last_send;
+    unsigned beats;
 };
 
 static struct subject faulty[FAULT_COUNT];
@@ -72,6 +77,16 @@ static void burn(void)
 {
     for (int64_t until = thread_cpu_ns() + BURN_US * 1000; thread_cpu_ns() < until;) {
     }
+}
+
+/* Load delays some sends, but leaves most of a steady stream's a period apart. */
+static void refuse_rhythm(struct end *end)
+{
+    int64_t now = now_ns(), period_ns = 1000000000 / RHYTHM_HZ;
+    end->beats += llabs(now - end->last_send - period_ns) < period_ns / 100;
+    end->last_send = now;
+    if (end->beats > MOST_BEATS)
+        subject_fail("its sends were regular");
 }
 
 static size_t read_bytes(void *bytes, size_t size, size_t count, FILE *file)
@@ -118,8 +133,10 @@ static void send_message(struct writer *writer, uint64_t number)
     dawdle(SLOW_PUBLISH, writer, DELAY_MS);
     if (end->sent == FAULTY_PLACE)
         dawdle(STALLS, writer, STALL_MS);
-    if (fault == BURNS && end->turns > 0)
+    if (fault == BURNS && end->turns > 0 && !stream->lossless)
         burn();
+    if (fault == HATES_RHYTHM)
+        refuse_rhythm(end);
     for (uint32_t i = 0; i < stream->readers; i++) {
         move(write_bytes, end->message, stream, end->files[i]);
         if (!stream->lossless || last)
@@ -131,10 +148,15 @@ static void send_message(struct writer *writer, uint64_t number)
 
 static uint64_t receive_message(struct reader *reader)
 {
-    const struct end *end = reader->port;
-    move(read_bytes, end->message, reader->stream, end->files[0]);
-    return reader->stream->kind == MESSAGE_FRAME ? plain_frame_check(end->message, reader->stream)
-                                                 : plain_pose_check(end->message);
+    struct end *end = reader->port;
+    const struct stream *stream = reader->stream;
+    move(read_bytes, end->message, stream, end->files[0]);
+    if (fault == BURNS && end->turns > 0 && stream->lossless)
+        burn();
+    uint64_t number = stream->kind == MESSAGE_FRAME ? plain_frame_check(end->message, stream)
+                                                    : plain_pose_check(end->message);
+    end->turns += number & 1;
+    return number;
 }
 
 static size_t first_answer(const struct stream *stream)
@@ -210,9 +232,9 @@ static void open_reader(struct reader *reader)
 int main(int argc, char **argv)
 {
     static const char *const names[FAULT_COUNT] = {
-        "wrong-position", "wrong-pixel", "wrong-middle", "wrong-string", "wrong-answer",
-        "drops",          "repeats",     "slow-loan",    "slow-publish", "stalls",
-        "burns",          "dies",        "absent",       "unbuilt"};
+        "wrong-position", "wrong-pixel",  "wrong-middle", "wrong-string", "wrong-answer",
+        "drops",          "repeats",      "slow-loan",    "slow-publish", "stalls",
+        "burns",          "hates-rhythm", "dies",         "absent",       "unbuilt"};
     const struct subject *subjects[1 + FAULT_COUNT] = {&floor_subject};
     for (size_t i = 0; i < FAULT_COUNT; i++) {
         faulty[i] = (struct subject){.name = names[i],

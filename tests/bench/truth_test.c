@@ -1,5 +1,6 @@
 /* A fault of a known size must show at that size. Load can only add time, so the fastest sample
  * is held between the fault's size and twice that, which no halving or doubling would meet. */
+#include "bench/harness/machine.h"
 #include "tests/bench/faulty.h"
 #include "tests/bench/program.h"
 
@@ -101,6 +102,23 @@ Test(truth, a_transports_cpu_is_counted_and_the_pacing_is_not)
     double burnt = BURN_US / 10.0;
     double found = number_at(find_result("burns", "sleep"), "transport_cpu_percent");
     cr_expect(found > burnt * 0.6 && found < burnt * 1.6, "%g%%: %s", found, output);
+}
+
+Test(truth, throughput_is_no_more_than_a_slow_reader_can_take)
+{
+    int64_t start = now_ns();
+    run_for_report(ONCE "--subject burns --rate max --wait sleep");
+    double seconds = (double)(now_ns() - start) / 1e9;
+    const json_t *result = find_result("burns", "sleep");
+    cr_expect_leq(number_at(result, "msgs_per_s"), 1e6 / BURN_US);
+    /* At least half of a turn is timed. */
+    cr_expect_geq(number_at(result, "msgs_per_s"), number_at(result, "received") / 2 / seconds);
+}
+
+Test(truth, jitter_moves_the_sends)
+{
+    run_for_report(ONCE "--subject hates-rhythm --rate 200 --jitter 50 --wait sleep");
+    cr_expect_eq(number_at(find_result("hates-rhythm", "sleep"), "rate_hz"), RHYTHM_HZ);
 }
 
 Test(truth, a_corrupted_payload_fails_the_run)
