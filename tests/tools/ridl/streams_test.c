@@ -164,22 +164,21 @@ static void restart_notes(struct tool *echo, const char *field, const char *valu
     tool_interrupt(pub, 0);
 }
 
-Test(streams, echo_and_hz_follow_a_provider_that_comes_back_with_another_type)
+TransportTest(streams, echo_and_hz_follow_a_provider_that_comes_back_with_another_type)
 {
     write_notes_contract("output");
-    struct tool *echo = tool_start("ridl echo notes --json");
-    struct tool *hz = tool_start("ridl hz notes --json --interval 1h");
-    struct tool *field = tool_start("ridl echo notes --field text");
-    ridl_node *node = open_node("first");
-    assert_ok(ridl_wait_for_peers(open_end(node, load_contract(NULL, "trial/notes", NULL), NULL), 4,
-                                  PATIENCE));
-    ridl_node_close(node);
+    struct tool *echo = tool_start("env -u RIDL_PATH ridl echo notes --timeout 60 --json");
+    struct tool *hz = tool_start("env -u RIDL_PATH ridl hz notes --timeout 60 --count 1");
+    struct tool *field = tool_start("env -u RIDL_PATH ridl echo notes --timeout 60 --field text");
+    void *first = provide("first", "trial/notes");
+    assert_ok(ridl_wait_for_peers(first, 4, PATIENCE));
+    ridl_close(first);
     restart_notes(echo, "height int8", "{\"height\":3}");
     restart_notes(echo, "width float32", "{\"width\":0.5}");
     struct tool *pub = tool_start("ridl pub notes --rate 200 {}");
-    tool_await(hz, "trial/notes has changed");
+    tool_await(echo, "{\"width\":0.0}");
     assert_contains(tool_finish(field, 1), "no field 'text'");
-    assert_contains(tool_interrupt(hz, 0), "\"total\":true");
+    assert_contains(tool_finish(hz, 0), "trial/notes has changed");
     tool_interrupt(echo, 0);
     tool_interrupt(pub, 0);
 }
