@@ -11,15 +11,19 @@ from collections import defaultdict
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from subjects import SUBJECTS, Case, End
+from subjects import SUBJECTS, Case, End, open_floor
 
 VGA = (480, 640)
 SIZES = [Case("latency", "spin", shape) for shape in ((32, 32), VGA, (2048, 2048))]
 RATE = Case("rate", "spin")
+ASLEEP = Case("latency", "sleep")
+FLOOR = ASLEEP, "floor"
 CASES = [
     Case("latency", "spin"),
     *SIZES,
-    Case("latency", "sleep"),
+    Case("latency", "auto"),
+    Case("latency", "auto", VGA),
+    ASLEEP,
     Case("latency", "sleep", VGA),
     RATE,
 ]
@@ -75,7 +79,9 @@ def work(side: int, orders: Connection) -> None:
             orders.send((follow if side else lead)(ends[order], case))
         else:
             own, other = (f"bench.{CASES.index(case)}.{each}" for each in (side, 1 - side))
-            ends[order] = SUBJECTS[subject](case, own, other)
+            ends[order] = (
+                open_floor(own, other) if order == FLOOR else SUBJECTS[subject](case, own, other)
+            )
             orders.send(0)
 
 
@@ -96,6 +102,7 @@ def measure(count: int) -> Rounds:
         return leaders
 
     turns = [(case, subject) for case in CASES for subject in SUBJECTS]
+    turns.insert(turns.index((ASLEEP, "ridl")), FLOOR)
     rounds: Rounds = defaultdict(list)
     for turn in turns * 2:  # to open, and to warm up
         order(turn)
@@ -125,13 +132,15 @@ def report(rounds: Rounds) -> bool:
         ours, theirs = (statistics.median(rounds[case, subject]) for subject in SUBJECTS)
         label, form = ("poses a second", "12,.0f") if case == RATE else (f"{case}, µs", "12.2f")
         print(f"{label:28}{ours:{form}}{theirs:{form}}{ratios[case]:8.2f}")
-    print()
+    floor = statistics.median(rounds[FLOOR])
+    share = ratio(rounds[FLOOR], rounds[ASLEEP, "iceoryx2"])
+    print(f"\nA bare pipe, asleep, takes {floor:.2f} µs: {share:.2f}x of iceoryx2's pose.\n")
     sizes = [ratio(rounds[case, "ridl"], rounds[SIZES[0], "ridl"]) for case in SIZES]
     spread, rate = max(sizes) / min(sizes), statistics.median(rounds[RATE, "ridl"])
     verdicts = [
         verdict(f"{case}, at most 0.5x iceoryx2", f"{ratios[case]:.2f}x", ratios[case] <= 0.5)
         for case in CASES
-        if case.measure == "latency" and case.wait == "spin"
+        if case.measure == "latency"
     ]
     verdicts.append(verdict("flat in size, within 1.25x", f"{spread:.2f}x", spread <= 1.25))
     verdicts.append(verdict("at least 500,000 poses a second", f"{rate:,.0f}", rate >= 500_000))

@@ -3,6 +3,7 @@
 import ctypes
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import iceoryx2 as iox2  # type: ignore[import-not-found, import-untyped, unused-ignore]
@@ -14,7 +15,7 @@ QUEUE = 1024
 
 class Case(NamedTuple):
     measure: str  # "latency" or "rate"
-    wait: str  # "spin" or "sleep"
+    wait: str  # "spin", "sleep" or "auto", which for iceoryx2 is "sleep"
     shape: tuple[int, int] | None = None  # of a depth frame; None: a pose
 
     def __str__(self) -> str:
@@ -94,7 +95,7 @@ def _open_ports(case: Case, payload: Any, own: str, other: str) -> tuple[Any, An
 
     publisher = stream(own).publisher_builder()
     publisher = publisher.backpressure_strategy(iox2.BackpressureStrategy.RetryUntilDelivered)
-    sleeps = case.wait == "sleep"
+    sleeps = case.wait != "spin"
     return (
         publisher.create(),
         stream(other).subscriber_builder().create(),
@@ -140,6 +141,21 @@ def open_iceoryx2(case: Case, own: str, other: str) -> End:
         return np.ndarray((image.height, image.width), float32, image.pixels)[-1, -1]
 
     return End(send_depth, receive_depth) if case.shape else End(send_pose, receive_pose)
+
+
+def open_floor(own: str, other: str) -> End:
+    """No transport: the kernel's wake-up alone, with one call to send and one to receive."""
+    pipes = []
+    for name in (own, other):
+        path = f"{os.environ['RIDL_DIR']}-{name}"
+        with suppress(FileExistsError):
+            os.mkfifo(path)
+        pipes.append(os.open(path, os.O_RDWR))
+
+    def send(number: int) -> None:
+        os.write(pipes[0], number.to_bytes(4))
+
+    return End(send, lambda: int.from_bytes(os.read(pipes[1], 4)))
 
 
 SUBJECTS = {"ridl": open_ridl, "iceoryx2": open_iceoryx2}

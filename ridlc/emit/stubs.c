@@ -103,11 +103,15 @@ static void emit_field(emitter *self, const schema_message *message, uint32_t in
 
 static void emit_class(emitter *self, const schema_message *message)
 {
+    bool is_empty = !message->type.field_count && !message->constant_count;
     emit(self, "\nclass %s(_ridl.Message):%s\n",
-         emit_declare(self, "%s", emit_struct_name(self, &message->type)),
-         message->type.field_count ? "" : " ...");
-    if (message->type.field_count)
+         emit_declare(self, "%s", emit_struct_name(self, &message->type)), is_empty ? " ..." : "");
+    if (!is_empty)
         emit_docstring(self, &message->comment);
+    /* Properties, since a message has them and its class does not. */
+    for (size_t i = 0; i < message->constant_count; i++)
+        emit(self, "    @_b.property\n    def %s(self) -> _b.%s: ...\n", message->constants[i].name,
+             items[message->constants[i].item].single);
     for (uint32_t i = 0; i < message->type.field_count; i++)
         emit_field(self, message, i);
 }

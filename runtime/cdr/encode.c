@@ -3,6 +3,8 @@
 
 #include "transport/os/error.h"
 
+#include <ridl/binding.h>
+
 struct encoder {
     const char *message;
     unsigned char *body; /* after the header */
@@ -104,11 +106,12 @@ static size_t put_items(struct encoder *encoder, size_t at, const struct plan *p
     return at;
 }
 
-static inline ridl_status encode(const ridl_codec *codec, struct encoder encoder, size_t *size)
+static inline ridl_status encode(const ridl_codec *codec, struct encoder encoder, const void *part,
+                                 size_t *size)
 {
     if (!codec || !encoder.message || !size)
         return fail(RIDL_INVALID, "the codec, the message or the place for the size is NULL");
-    *size = CDR_HEADER_SIZE + put_items(&encoder, 0, codec->plan, encoder.message, 1);
+    *size = CDR_HEADER_SIZE + put_items(&encoder, 0, codec->plan, part, 1);
     if (encoder.has_foreign_handle)
         return fail(RIDL_INVALID, "cannot encode this %s: %s", codec->mould.type->name,
                     ridl_last_error());
@@ -117,11 +120,17 @@ static inline ridl_status encode(const ridl_codec *codec, struct encoder encoder
 
 ridl_status ridl_cdr_size(const ridl_codec *codec, const void *message, size_t *size)
 {
-    return encode(codec, (struct encoder){.message = message}, size);
+    return encode(codec, (struct encoder){.message = message}, message, size);
 }
 
 ridl_status ridl_cdr_encode(const ridl_codec *codec, const void *message, void *buffer,
                             size_t capacity, size_t *size)
+{
+    return ridl_cdr_encode_part(codec, message, message, buffer, capacity, size);
+}
+
+ridl_status ridl_cdr_encode_part(const ridl_codec *codec, const void *message, const void *part,
+                                 void *buffer, size_t capacity, size_t *size)
 {
     static const unsigned char header[CDR_HEADER_SIZE] = {0, CDR_LITTLE_ENDIAN};
     struct encoder encoder = {.message = message};
@@ -131,7 +140,7 @@ ridl_status ridl_cdr_encode(const ridl_codec *codec, const void *message, void *
         encoder.body = (unsigned char *)memcpy(buffer, header, sizeof header) + sizeof header;
         encoder.capacity = capacity - sizeof header;
     }
-    ridl_status status = encode(codec, encoder, size);
+    ridl_status status = encode(codec, encoder, part, size);
     if (status == RIDL_OK && *size > capacity)
         return fail(RIDL_NO_ROOM, "this %s takes %zu bytes as CDR, and the buffer has %zu",
                     codec->mould.type->name, *size, capacity);

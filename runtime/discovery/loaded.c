@@ -1,5 +1,6 @@
 #include "runtime/discovery/loaded.h"
 
+#include "ridlc/schema/unit.h"
 #include "runtime/node/endpoint.h"
 #include "transport/os/spawn.h"
 
@@ -11,7 +12,7 @@
 
 struct loaded {
     union {
-        ridl_type type;
+        schema_message message; /* which begins with its ridl_type */
         ridl_contract contract;
     };
     schema_store *store;
@@ -91,9 +92,11 @@ static ridl_status finish(const struct loaded *found, bool is_sound, const char 
 ridl_status loaded_type(schema_store *store, const char *name, const ridl_type **type)
 {
     const ridl_type *found = is_faulty(store) ? NULL : schema_find_type(store, name);
-    struct loaded *loaded, copy = {.type = found ? *found : (ridl_type){0}, .store = store};
+    struct loaded *loaded, copy = {.store = store};
+    if (found)
+        copy.message = *schema_message_of(found);
     ridl_status status = finish(&copy, found != NULL, name, &loaded);
-    *type = loaded ? &loaded->type : NULL;
+    *type = loaded ? &loaded->message.type : NULL;
     return status;
 }
 

@@ -193,24 +193,30 @@ ridl_status outlet_discard(struct outlet *outlet, void *message)
     return RIDL_OK;
 }
 
-ridl_status outlet_pin(struct outlet *outlet, size_t room, void **message, void **token)
+ridl_status outlet_pin(struct outlet *outlet, size_t room, bool may_change, void **message,
+                       void **token)
 {
     struct outlet_loan original = {*message, end_loan(outlet, *message)};
     if (!(*token = original.token))
         return RIDL_INVALID;
     const struct lane_writer_ops *ops = outlet->writer->ops;
-    void *copy = NULL;
-    ridl_status status = ops->keep ? RIDL_OK : outlet_loan(outlet, room, &copy);
     if (ops->keep)
         ops->keep(outlet->writer, original.token, true);
-    if (ops->keep || status != RIDL_OK) {
+    void *copy = NULL;
+    ridl_status status = ops->keep && !may_change ? RIDL_OK : outlet_loan(outlet, room, &copy);
+    if (ops->keep && status != RIDL_OK)
+        ops->keep(outlet->writer, original.token, false);
+    if (!copy) {
         outlet->loans[outlet->loan_count++] = original;
         return status;
     }
-    /* The original stays on loan from the lane, and is never sent. */
     message_copy_loan(copy, original.message);
-    message_cancel(original.message);
     *message = copy;
+    /* What the lane cannot keep stays on loan from it, and is never sent. */
+    if (ops->keep)
+        cancel(outlet, original);
+    else
+        message_cancel(original.message);
     return RIDL_OK;
 }
 

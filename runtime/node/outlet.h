@@ -70,7 +70,8 @@ ridl_status outlet_send(struct outlet *outlet, const struct sealed *sealed);
 ridl_status outlet_discard(struct outlet *outlet, void *message);
 
 /* As ridl_pin_loan and ridl_unpin. */
-ridl_status outlet_pin(struct outlet *outlet, size_t room, void **message, void **token);
+ridl_status outlet_pin(struct outlet *outlet, size_t room, bool may_change, void **message,
+                       void **token);
 void outlet_unpin(struct outlet *outlet, void *token);
 
 #endif

@@ -1,10 +1,13 @@
 #include "runtime/node/outlet.h"
+#include "transport/os/clock.h"
 #include "transport/os/cpu.h"
 
+#include <ridl/binding.h>
 #include <ridl/stream.h>
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define DEFAULT_TIMEOUT RIDL_MS(1000)
 /* Each look at a lossless reader's cursor takes the line from it, so looks are spaced out. */
@@ -185,14 +188,15 @@ static int64_t arm_publish(void *context)
     return RIDL_FOREVER;
 }
 
-RARE static ridl_status publish_when_possible(ridl_publisher *publisher, struct sealed sealed)
+/* Unless it `is_last`, a try that times out leaves the sample for the next. */
+RARE static ridl_status publish_when_possible(ridl_publisher *publisher, struct sealed sealed,
+                                              int64_t timeout, bool is_last)
 {
     static const struct awaited room = {attempt_publish, arm_publish, NULL};
     publisher->sending = sealed;
-    ridl_status status =
-        waiter_await(&publisher->endpoint.waiter, &room, publisher, publisher->options.timeout);
-    if (status == RIDL_OK)
-        return RIDL_OK;
+    ridl_status status = waiter_await(&publisher->endpoint.waiter, &room, publisher, timeout);
+    if (status == RIDL_OK || (status == RIDL_TIMEOUT && !is_last))
+        return status;
     outlet_drop(&publisher->outlet, &sealed);
     if (status != RIDL_TIMEOUT)
         return status;
@@ -200,7 +204,16 @@ RARE static ridl_status publish_when_possible(ridl_publisher *publisher, struct 
                 publisher->endpoint.contract->id);
 }
 
-HOT SENDING ridl_status ridl_publish(ridl_publisher *publisher, void *message)
+static ridl_status count_if_sent(ridl_publisher *publisher, size_t size, ridl_status status)
+{
+    if (status == RIDL_OK)
+        flow_add(&publisher->endpoint.flow, size - sizeof(struct message_prefix));
+    return status;
+}
+
+/* With `sending` it does not wait. */
+__attribute__((always_inline)) static inline ridl_status
+publish(ridl_publisher *publisher, void *message, ridl_sending *sending)
 {
     if (UNLIKELY(!endpoint_is_usable((void *)publisher, &ops)))
         return endpoint_fail_unusable((void *)publisher, &ops);
@@ -209,11 +222,41 @@ HOT SENDING ridl_status ridl_publish(ridl_publisher *publisher, void *message)
     if (UNLIKELY(status != RIDL_OK))
         return status;
     if (UNLIKELY(lacks_provider(publisher) ||
-                 outlet_try_send(&publisher->outlet, &sealed) != RIDL_OK))
-        status = publish_when_possible(publisher, sealed);
-    if (status == RIDL_OK)
-        flow_add(&publisher->endpoint.flow, sealed.size - sizeof(struct message_prefix));
-    return status;
+                 outlet_try_send(&publisher->outlet, &sealed) != RIDL_OK)) {
+        int64_t timeout = MAX(publisher->options.timeout, 0);
+        if (sending)
+            *sending = (ridl_sending){sealed.token, sealed.size, time_after(clock_now(), timeout)};
+        status =
+            publish_when_possible(publisher, sealed, sending ? 0 : timeout, !sending || !timeout);
+    }
+    return count_if_sent(publisher, sealed.size, status);
+}
+
+HOT SENDING ridl_status ridl_publish(ridl_publisher *publisher, void *message)
+{
+    return publish(publisher, message, NULL);
+}
+
+ridl_status ridl_begin_publish(ridl_publisher *publisher, void *message, ridl_sending *sending)
+{
+    return sending ? publish(publisher, message, sending) : fail_no_place("sending");
+}
+
+ridl_status ridl_continue_publish(ridl_publisher *publisher, const ridl_sending *sending,
+                                  int64_t slice)
+{
+    if (!endpoint_is_usable((void *)publisher, &ops))
+        return endpoint_fail_unusable((void *)publisher, &ops);
+    int64_t left = sending->deadline - clock_now();
+    struct sealed sealed = {.token = sending->token, .size = sending->size};
+    return count_if_sent(publisher, sealed.size,
+                         publish_when_possible(publisher, sealed, MIN(slice, left), left <= slice));
+}
+
+void ridl_abandon_publish(ridl_publisher *publisher, const ridl_sending *sending)
+{
+    if (endpoint_is_usable((void *)publisher, &ops))
+        outlet_drop(&publisher->outlet, &(struct sealed){.token = sending->token});
 }
 
 ridl_status ridl_discard(ridl_publisher *publisher, void *message)

@@ -1,5 +1,6 @@
 """No order of closing, collecting or forking shows memory that is freed or changing."""
 
+import ctypes
 import gc
 import os
 import random
@@ -129,6 +130,58 @@ def test_publishing_raises_while_a_derived_view_lives(pair, derive):
     del view
     publisher.publish(loan)
     assert is_all(ridl.as_image(subscriber.take(PATIENCE)), 2)
+
+
+class Subclass(np.ndarray):
+    pass
+
+
+UNCOUNTED_VIEWS = {
+    "as_strided": np.lib.stride_tricks.as_strided,
+    "subclass": lambda array: array.view(Subclass),
+    "ctypes": np.ctypeslib.as_ctypes,
+    "dlpack": np.from_dlpack,
+}
+
+
+def scribble(address):
+    ctypes.memset(address, 0, 4 * SIDE * SIDE)
+
+
+@pytest.mark.parametrize("is_array_kept", [True, False])
+@pytest.mark.parametrize("kind", UNCOUNTED_VIEWS)
+def test_a_view_that_numpy_does_not_count_cannot_change_what_was_sent(pair, kind, is_array_kept):
+    publisher, subscriber = pair(DEPTH, {"max_loans": 1})
+    for value in range(1, 40):
+        with publisher.loan(4 * SIDE * SIDE) as loan:
+            pixels = fill(loan, value)
+            view, address = UNCOUNTED_VIEWS[kind](pixels), pixels.ctypes.data
+            pixels = pixels if is_array_kept else None
+        frame = subscriber.take(PATIENCE)
+        scribble(address)
+        assert is_all(ridl.as_image(frame), value) and is_all(np.asarray(view), 0)
+        del view, pixels, loan
+
+
+@pytest.mark.parametrize("scope", ["{}", "def f(): {}\nf()", "def f(): {}; lambda: pixels\nf()"])
+def test_an_array_in_a_variable_is_sent_with_no_copy(pair, scope):
+    publisher, subscriber = pair(DEPTH, {"transport": "shm"}, transport="shm")
+    steps = "pixels = fill(loan, 1); publisher.publish(loan); scribble(pixels.ctypes.data)"
+    names = {"publisher": publisher, "loan": publisher.loan(4 * SIDE * SIDE)}
+    exec(scope.format(steps), {**globals(), **names})  # noqa: S102
+    assert is_all(ridl.as_image(subscriber.take(PATIENCE)), 0)
+
+
+def test_a_dropped_endpoint_closes_though_its_arrays_are_kept(node, pair):
+    publisher, _ = pair(DEPTH)
+    with publisher.loan(4 * SIDE * SIDE) as loan:
+        pixels = fill(loan, 1)
+    server, client = pair(PROCESS)
+    views = exchange(server, client, 1)
+    del publisher, client
+    node.provide(DEPTH).close()
+    wait_until(lambda: server.peers == 0)
+    assert all(is_all(view, 1) for view in [pixels, *views])
 
 
 def test_loans_come_back_unless_their_arrays_are_kept(node):

@@ -1,5 +1,7 @@
 import copy
+import mmap
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -27,6 +29,7 @@ EVERYTHING = {
     "float": 1.5,
     "fixed": [1, 2, 3],
     "flags": [True, False],
+    "ranges": [0.5, np.inf],
     "few": [-1, 2],
     "data": list(range(256)) * 20,
     "names": ["", "elbow"],
@@ -75,6 +78,48 @@ def test_a_message_is_sent_again_copied_and_pickled(through):
     assert (own.x, own.y, first.points[1].x) == (9, 5, 4)
 
 
+def test_a_copy_of_a_part_keeps_only_that_part(through):
+    header = through(DEPTH, header={"frame_id": "lens"}, data=bytes(1 << 20)).header
+    assert pickle.loads(pickle.dumps(header)) == header
+
+    def resident():
+        return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+
+    before = resident()
+    copies = [ridl.copy(header) for _ in range(100)]
+    assert resident() - before < 10 << 20 and copies[-1].frame_id == "lens"
+
+
+def test_constants_are_attributes(through):
+    message = through("test/everything")
+    wanted = {"LEAST": -128, "MOST": 2**64 - 1, "HALF": 0.5, "YES": True}
+    assert ridl.type_of(message).constants == {**wanted, "GREETING": "Grüß", "ROBOT": "🤖"}
+    assert message.LEAST == -128 and message.YES is True and "YES" not in ridl.to_dict(message)
+    assert ridl.load_type("sensor_msgs/msg/PointField").constants["FLOAT32"] == 7
+
+
+def test_a_loans_array_is_changed_in_place(pair):
+    publisher, subscriber = pair("test/everything")
+    with publisher.loan(4 * 2000) as loan:
+        loan.ranges = np.array([1.5, np.inf, 1e-60, 3] * 500)
+        loan.ranges *= 2
+        loan.fixed = (1, 2, 3)
+        loan.fixed = loan.fixed[::-1]
+    message = subscriber.take(PATIENCE)
+    assert message.ranges.tolist() == [3, np.inf, 0, 6] * 500
+    assert message.fixed.tolist() == [3, 2, 1]
+
+
+def test_coordinates_behind_another_field_are_frozen_like_any_array(pair):
+    publisher, subscriber = pair("test/cloud")
+    with publisher.loan() as cloud:
+        ridl.alloc_points(cloud, 2, [(name, "f4") for name in "txyz"])["t"] = 9
+        xyz = ridl.as_xyz(cloud)
+        xyz[:] = [[1, 2, 3], [4, 5, 6]]
+    assert ridl.as_points(subscriber.take(PATIENCE)).tolist() == [(9, 1, 2, 3), (9, 4, 5, 6)]
+    assert not xyz.flags.writeable
+
+
 def test_defaults_of_many_items_find_room(through):
     message = through("test/everything", labels=[{}] * 500)
     assert message.f64 == 2.5 and message.labels[499].text.startswith("unnamed")
@@ -98,6 +143,9 @@ def test_defaults_of_many_items_find_room(through):
         ({"names": "abc"}, TypeError, "'names' takes a list"),
         ({"data": np.ones(3, "f4")}, TypeError, "uint8, not float32"),
         ({"data": np.array([1, 256])}, OverflowError, "out of its range"),
+        ({"ranges": np.array([np.inf, -1e39])}, OverflowError, "out of its range"),
+        ({"ranges": np.ones(2, "f4").tobytes()}, TypeError, "frombuffer"),
+        ({"points": np.full((1, 3), 1e39)}, OverflowError, "'points' takes float32"),
         ({"data": 3}, TypeError, "array or a list"),
         ({"wide": "a\0b"}, ValueError, "zero"),
         ({"points": [(1, 2)]}, ValueError, "has 3 fields"),

@@ -16,6 +16,7 @@ def use(node: ridl.Node, message: test_py_Everything) -> None:
     reveal_type(message.labels[0].rank)  # int
     reveal_type(message.from_ + message.float)  # float
     message.pose.pose.position = (1, 2, 3)
+    reveal_type(message.GREETING)  # str
     message.data = b"abc"
     message.i32 = "1"  # Incompatible types in assignment
     with node.provide("test/inbox").take() as image:

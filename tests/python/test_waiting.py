@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import ridl
-from support import NAVIGATE, PATIENCE, PING, POSE, PROCESS, line_with, wait_until
+from support import DEPTH, NAVIGATE, PATIENCE, PING, POSE, PROCESS, line_with, wait_until
 
 
 def test_a_timeout_has_the_librarys_sentence(node):
@@ -48,6 +48,39 @@ def test_ctrl_c_ends_each_wait(node, wait):
         with pytest.raises(KeyboardInterrupt):
             timer.start()
             block()
+
+
+def test_a_loop_that_is_left_can_be_taken_up_again(pair):
+    publisher, poses = pair(POSE)
+    for x in range(3):
+        publisher.publish(pose={"position": (x, 0, 0)})
+        assert next(iter(poses)).pose.position.x == x
+
+
+def test_a_publish_that_waits_ends_at_ctrl_c_at_close_and_at_its_timeout(pair):
+    def block(timeout):
+        publisher, frames = pair(
+            DEPTH, {"timeout": timeout, "max_loans": 1}, lossless=True, depth=1
+        )
+        publisher.publish(header={"frame_id": "first"})
+        return publisher, frames
+
+    publisher, frames = block(1000)
+    timer = threading.Timer(0.01, signal.pthread_kill, [threading.get_ident(), signal.SIGINT])
+    with pytest.raises(KeyboardInterrupt):
+        timer.start()
+        publisher.publish(header={"frame_id": "interrupted"})
+    assert frames.take(PATIENCE).header.frame_id == "first"
+    publisher.publish(header={"frame_id": "second"})
+    closer = threading.Timer(0.01, publisher.close)
+    closer.start()
+    with pytest.raises(ridl.Closed):
+        publisher.publish()
+    assert frames.take(PATIENCE).header.frame_id == "second"
+    closer.join()
+    publisher, frames = block(0.06)
+    with pytest.raises(ridl.Full, match="not sent"):
+        publisher.publish()
 
 
 def test_the_interpreter_exits_with_views_and_waiting_threads(start):

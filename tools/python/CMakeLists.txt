@@ -6,7 +6,7 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module NumP
 
 set(package ${PROJECT_BINARY_DIR}/python/ridl)
 list(APPEND sources arrays.c assign.c bag.c calls.c endpoint.c fork.c images.c loans.c message.c module.c
-     node.c options.c sample.c streams.c types.c)
+     node.c options.c sample.c streams.c types.c variables.c)
 list(TRANSFORM sources PREPEND extension/)
 Python_add_library(ridl_python MODULE WITH_SOABI ${sources})
 set_target_properties(ridl_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}

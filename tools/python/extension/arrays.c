@@ -2,7 +2,10 @@
  *
  * A loan hands out each array on top of a hidden root array. NumPy makes that root the base of any
  * view derived from it, so the root's references count those views. The loan's `arrays` has weak
- * references to each root and its array, in turn. */
+ * references to each root and its array, in turn.
+ *
+ * Other views refer to the array itself: as_strided's, a subclass's, a tensor. Those cannot be told
+ * from a list that has it. So if anything but a variable has it, a copy is sent. */
 #include "tools/python/extension/extension.h"
 
 #define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION
@@ -140,7 +143,7 @@ static size_t extent_of(const struct shape *shape, size_t item_size)
 }
 
 PyObject *array_of_field(const Message *message, const ridl_field *field, PyObject *type,
-                         struct shape *shape)
+                         size_t start, struct shape *shape)
 {
     PyArray_Descr *dtype = (PyArray_Descr *)type;
     if (!PyArray_DescrCheck(dtype) || PyDataType_REFCHK(dtype) || PyDataType_ELSIZE(dtype) == 0)
@@ -155,29 +158,44 @@ PyObject *array_of_field(const Message *message, const ridl_field *field, PyObje
         memory ? items_at(memory, field, memory + message->offset + field->offset, &length) : NULL;
     if (!data)
         return NULL;
+    start = extent ? start : 0;
+    extent = extent < SIZE_MAX - start ? start + extent : SIZE_MAX;
     if (extent > length * field->item_size)
         return PyErr_Format(PyExc_ValueError, "'%s' has %zu bytes, and its shape needs %zu",
                             field->name, length * field->item_size, extent);
     sample->busy++;
-    PyObject *array = hand_out(sample, data, (PyArray_Descr *)Py_NewRef(dtype), shape);
+    PyObject *array = hand_out(sample, data + start, (PyArray_Descr *)Py_NewRef(dtype), shape);
     sample->busy--;
     return array;
 }
 
-/* (message, field, dtype, shape, strides) */
+/* (message, field, dtype, shape, strides, start) */
 PyObject *array_view(PyObject *module, PyObject *const *arguments, Py_ssize_t count)
 {
     (void)module;
     const Message *message =
-        check_argument_count("view", count, 5) ? as_message(arguments[0]) : NULL;
+        check_argument_count("view", count, 6) ? as_message(arguments[0]) : NULL;
     const ridl_field *field = message ? type_field(message->type, arguments[1]) : NULL;
-    if (!field)
+    size_t start;
+    if (!field || !to_size(arguments[5], &start))
         return NULL;
     struct shape shape;
     shape.count = read_sizes(arguments[3], shape.lengths);
     if (shape.count < 0 || read_sizes(arguments[4], shape.strides) != shape.count)
         return PyErr_Format(PyExc_ValueError, "there is no view of the shape %R", arguments[3]);
-    return array_of_field(message, field, arguments[2], &shape);
+    return array_of_field(message, field, arguments[2], start, &shape);
+}
+
+bool array_has_rows_of(PyObject *value, const ridl_type *type)
+{
+    PyArrayObject *array = (PyArrayObject *)value;
+    bool is_so = PyArray_Check(value) && PyArray_ISNUMBER(array) && PyArray_NDIM(array) == 2 &&
+                 type->field_count && PyArray_DIM(array, 1) == type->field_count;
+    for (const ridl_field *field = type->fields; is_so && field < type->fields + type->field_count;
+         field++)
+        is_so = is_number(field) && field->shape == RIDL_SHAPE_SINGLE &&
+                field->item == type->fields->item;
+    return is_so;
 }
 
 PyObject *tuple_of(PyObject *sequence)
@@ -190,15 +208,38 @@ PyObject *tuple_of(PyObject *sequence)
     return tuple;
 }
 
-/* Floats may be rounded, but whole numbers must arrive as they are. */
-static bool check_values(const ridl_field *field, PyArrayObject *array)
+static bool raise_out_of_range(const ridl_field *field, PyArray_Descr *dtype)
 {
+    return PyErr_Format(PyExc_OverflowError, "'%s' takes %S, and some values are out of its range",
+                        field->name, dtype);
+}
+
+static bool fits_float32(PyObject *value, const ridl_field *field, PyArray_Descr *dtype)
+{
+    PyArrayObject *array = (PyArrayObject *)PyArray_FROM_OTF(
+        value, NPY_FLOAT64, NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST);
+    if (!array)
+        return false;
+    const double *number = PyArray_DATA(array), *end = number + PyArray_SIZE(array);
+    while (number < end && !overflows_float32(*number))
+        number++;
+    bool fits = number == end;
+    Py_DECREF(array);
+    return fits || raise_out_of_range(field, dtype);
+}
+
+/* Floats may be rounded, but whole numbers must arrive as they are. */
+bool array_fits(PyObject *value, const ridl_field *field)
+{
+    PyArrayObject *array = (PyArrayObject *)value;
     PyArray_Descr *dtype = dtype_of(field);
     bool is_whole = PyArray_ISINTEGER(array);
     bool fits = PyArray_CanCastArrayTo(array, dtype, NPY_SAFE_CASTING) ||
                 (PyDataType_ISFLOAT(dtype) && (is_whole || PyArray_ISFLOAT(array))) ||
                 PyArray_SIZE(array) == 0;
-    if (!fits && !is_whole) {
+    if (field->item == RIDL_ITEM_FLOAT32 && PyArray_ISFLOAT(array) && PyArray_ITEMSIZE(array) > 4) {
+        fits = fits_float32(value, field, dtype);
+    } else if (!fits && !is_whole) {
         PyErr_Format(PyExc_TypeError, "'%s' takes %S, not %S; convert it with astype, or view",
                      field->name, dtype, PyArray_DESCR(array));
     } else if (!fits) {
@@ -207,8 +248,7 @@ static bool check_values(const ridl_field *field, PyArrayObject *array)
         PyObject *all = same ? PyObject_CallMethod(same, "all", NULL) : NULL;
         fits = all && PyObject_IsTrue(all) > 0;
         if (all && !fits)
-            PyErr_Format(PyExc_OverflowError, "'%s' takes %S, and some values are out of its range",
-                         field->name, dtype);
+            raise_out_of_range(field, dtype);
         Py_XDECREF(all);
         Py_XDECREF(same);
         Py_XDECREF(cast);
@@ -219,18 +259,31 @@ static bool check_values(const ridl_field *field, PyArrayObject *array)
 
 PyObject *array_for_field(const ridl_field *field, PyObject *value, size_t *count)
 {
+    /* NumPy would make a number of each byte. */
+    if (field->item_size > 1 && (PyBytes_Check(value) || PyByteArray_Check(value)))
+        return PyErr_Format(PyExc_TypeError, "'%s' does not hold bytes; see numpy.frombuffer",
+                            field->name);
     PyObject *source = PyBytes_Check(value) ? PyMemoryView_FromObject(value) : Py_NewRef(value);
     PyArrayObject *array = source ? (PyArrayObject *)PyArray_FROM_O(source) : NULL;
     Py_XDECREF(source);
     if (!array)
         return NULL;
     *count = (size_t)PyArray_SIZE(array);
-    if (PyArray_NDIM(array) == 0)
-        PyErr_Format(PyExc_TypeError, "'%s' takes an array or a list of numbers, not %s",
-                     field->name, Py_TYPE(value)->tp_name);
-    if (PyArray_NDIM(array) == 0 || !check_values(field, array))
-        Py_CLEAR(array);
-    return (PyObject *)array;
+    if (PyArray_NDIM(array) > 0)
+        return (PyObject *)array;
+    Py_DECREF(array);
+    return PyErr_Format(PyExc_TypeError, "'%s' takes an array or a list of numbers, not %s",
+                        field->name, Py_TYPE(value)->tp_name);
+}
+
+bool array_is(PyObject *value, const ridl_field *field, const char *items, size_t count)
+{
+    PyArrayObject *array = (PyArrayObject *)value;
+    PyArray_Descr *dtype = dtype_of(field);
+    bool is_same = PyArray_BYTES(array) == items && (size_t)PyArray_SIZE(array) == count &&
+                   PyArray_IS_C_CONTIGUOUS(array) && PyArray_DESCR(array) == dtype;
+    Py_DECREF(dtype);
+    return is_same;
 }
 
 bool array_copy_to(PyObject *array, const ridl_field *field, char *items, size_t count)
@@ -273,24 +326,28 @@ static bool has_derived_array(const Sample *loan)
     return false;
 }
 
-static int has_view(const Sample *loan)
+static int has_view(const Sample *loan, bool *may_change)
 {
     int found = 0;
+    *may_change = false;
     for (Py_ssize_t i = 1; !found && i < count_handed_out(loan); i += 2) {
         PyArrayObject *array = handed_out(loan, i);
-        if (array && ((PyArrayObject_fields *)array)->_buffer_info)
+        if (!array || is_only_in_a_variable((PyObject *)array) || !(array = handed_out(loan, i)))
+            continue;
+        *may_change = true;
+        if (((PyArrayObject_fields *)array)->_buffer_info)
             found = has_memoryview((PyObject *)array);
     }
     /* Last, since it lets no other thread run. */
     return found ? found : has_derived_array(loan);
 }
 
-bool arrays_check_views(Sample *loan)
+bool arrays_check_views(Sample *loan, bool *may_change)
 {
-    int found = has_view(loan);
+    int found = has_view(loan, may_change);
     if (found > 0) {
         PyGC_Collect();
-        found = has_view(loan);
+        found = has_view(loan, may_change);
     }
     if (found > 0)
         raise_named("LiveView",

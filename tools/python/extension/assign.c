@@ -35,7 +35,7 @@ static bool assign_float(const ridl_field *field, void *at, PyObject *value)
         return PyErr_ExceptionMatches(PyExc_TypeError) && refuse(field, "a number", value);
     if (field->item == RIDL_ITEM_FLOAT64)
         *(double *)at = number;
-    else if (isinf((float)number) && !isinf(number))
+    else if (overflows_float32(number))
         return out_of_range(field, value);
     else
         *(float *)at = (float)number;
@@ -126,15 +126,44 @@ char *assign_count(struct filling *filling, const ridl_field *field, char *at, s
     return raise_status(field->length && count > field->length ? RIDL_LIMIT : RIDL_NO_ROOM);
 }
 
+/* As in `scan.ranges *= 2`, which reads the field, changes it in place and assigns it. */
+static bool is_assigned(const Sample *sample, const ridl_field *field, char *at, PyObject *array)
+{
+    size_t count;
+    const char *items = items_at(sample->memory, field, at, &count);
+    PyErr_Clear();
+    return items && array_is(array, field, items, count);
+}
+
+static bool copy_array(struct filling *filling, const ridl_field *field, char *at, PyObject *array,
+                       size_t count)
+{
+    if (!filling->sample)
+        return assign_count(filling, field, at, count);
+    if (is_assigned(filling->sample, field, at, array))
+        return true;
+    char *items = array_fits(array, field) ? assign_count(filling, field, at, count) : NULL;
+    return items && array_copy_to(array, field, items, count);
+}
+
 static bool assign_array(struct filling *filling, const ridl_field *field, char *at,
                          PyObject *value)
 {
     size_t count;
     PyObject *array = array_for_field(field, value, &count);
-    char *items = array ? assign_count(filling, field, at, count) : NULL;
-    bool is_set = items && (!filling->sample || array_copy_to(array, field, items, count));
+    bool is_set = array && copy_array(filling, field, at, array, count);
     Py_XDECREF(array);
     return is_set;
+}
+
+/* Such as Point[] from (N, 3), in one copy. */
+static bool assign_rows(struct filling *filling, const ridl_field *field, char *at, PyObject *rows)
+{
+    ridl_field numbers = *field->type->fields;
+    numbers.name = field->name;
+    size_t count = (size_t)PySequence_Size(rows);
+    char *items = array_fits(rows, &numbers) ? assign_count(filling, field, at, count) : NULL;
+    return items && array_copy_to(rows, &numbers, items, count * field->type->field_count);
 }
 
 /* Lists of lists are left to NumPy. */
@@ -159,13 +188,18 @@ bool assign_field(struct filling *filling, Type *type, const ridl_field *field, 
     /* Not any iterable: the walk that counts would use it up. */
     if (PyUnicode_Check(value) || !PySequence_Check(value))
         return refuse(field, "a list", value);
+    if (!filling->sample && !items_have_handles(field)) {
+        Py_ssize_t length = PySequence_Size(value);
+        return length >= 0 && assign_count(filling, field, at, (size_t)length);
+    }
+    if (child && array_has_rows_of(value, field->type))
+        return assign_rows(filling, field, at, value);
 
     PyObject *values = tuple_of(value);
     Py_ssize_t count = values ? PyTuple_GET_SIZE(values) : 0;
     char *items = values ? assign_count(filling, field, at, (size_t)count) : NULL;
     bool is_set = items;
-    for (Py_ssize_t i = 0; is_set && i < count && (filling->sample || items_have_handles(field));
-         i++)
+    for (Py_ssize_t i = 0; is_set && i < count; i++)
         is_set =
             assign_item(filling, child, field, member(filling, items, (size_t)i * field->item_size),
                         PyTuple_GET_ITEM(values, i));

@@ -85,10 +85,16 @@ ridl_status endpoint_wait(Endpoint *self, struct task *task, unsigned manner, in
     /* A refusal is asked for again, since with a timeout the library paces it. */
     if (status == RIDL_OK || status == RIDL_PEER_LOST || status == RAISED || timeout == 0)
         return status;
+    return endpoint_keep_waiting(self, task, manner, timeout);
+}
+
+ridl_status endpoint_keep_waiting(Endpoint *self, struct task *task, unsigned manner,
+                                  int64_t timeout)
+{
     int64_t start = timeout == RIDL_FOREVER ? 0 : ridl_monotonic_ns();
     for (int64_t left = timeout;;) {
         task->timeout = MIN(left, self->is_shared ? SHARED_SLICE : SLICE);
-        status = endpoint_run(self, task, manner | BLOCKS);
+        ridl_status status = endpoint_run(self, task, manner | BLOCKS);
         if (status != RIDL_TIMEOUT ||
             (timeout != RIDL_FOREVER && (left = timeout - (ridl_monotonic_ns() - start)) <= 0))
             return status;

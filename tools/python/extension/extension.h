@@ -41,11 +41,12 @@ bool check_argument_count(const char *function, Py_ssize_t given, Py_ssize_t wan
 typedef struct Type {
     PyObject ob_base;
     const ridl_type *type;
-    PyObject *owner;    /* of the descriptors */
-    PyObject *names;    /* of its fields */
-    PyObject *indices;  /* each field's name, to its index */
-    PyObject *children; /* for each field, its Type or None */
-    ridl_codec *codec;  /* NULL until it is needed */
+    PyObject *owner;     /* of the descriptors */
+    PyObject *names;     /* of its fields */
+    PyObject *indices;   /* each field's name, to its index */
+    PyObject *children;  /* for each field, its Type or None */
+    PyObject *constants; /* by name */
+    ridl_codec *codec;   /* NULL until it is needed */
 } Type;
 
 typedef struct Contract {
@@ -63,6 +64,8 @@ const ridl_field *type_find_field(const Type *type, PyObject *name);
 /* Likewise, but raises. */
 const ridl_field *type_field(const Type *type, PyObject *name);
 PyObject *type_decode(Type *type, const void *payload, size_t size);
+/* A message, or a part of one, as CDR. */
+PyObject *type_encode(PyObject *module, PyObject *object);
 
 static inline Type *type_child(const Type *type, const ridl_field *field)
 {
@@ -133,6 +136,7 @@ struct task {
     void *loan;
     const void *message;
     void *details;
+    bool may_change; /* the loan, once it has ended */
 };
 
 enum manner {
@@ -151,6 +155,9 @@ bool endpoint_is_open(const Endpoint *self);
 ridl_status endpoint_run(Endpoint *self, struct task *task, unsigned manner);
 /* Runs it in slices, between which signals are handled. */
 ridl_status endpoint_wait(Endpoint *self, struct task *task, unsigned manner, int64_t timeout);
+/* The same, with no first try that keeps the GIL. */
+ridl_status endpoint_keep_waiting(Endpoint *self, struct task *task, unsigned manner,
+                                  int64_t timeout);
 /* After a collection, which may free some: whether `*count` is still at its limit. */
 bool is_at_limit(const uint32_t *count, uint32_t limit);
 
@@ -228,6 +235,7 @@ Message *as_message(PyObject *object);
 PyObject *message_get(const Message *self, const ridl_field *field);
 bool message_put(const Message *self, const ridl_field *field, PyObject *value);
 bool message_allocate(const Message *self, const ridl_field *field, size_t count);
+PyObject *number_at(ridl_item item, const void *at);
 /* The items of an array or a sequence, whose field lies at `at`. */
 char *items_at(const char *message, const ridl_field *field, char *at, size_t *count);
 
@@ -248,26 +256,40 @@ struct shape {
 };
 
 bool arrays_prepare(void);
-/* A field's bytes, seen as another array, which must lie within them. */
+/* A field's bytes, from `start`, seen as another array, which must lie within them. */
 PyObject *array_of_field(const Message *message, const ridl_field *field, PyObject *type,
-                         struct shape *shape);
+                         size_t start, struct shape *shape);
 PyObject *array_of_numbers(Sample *sample, const ridl_field *field, char *items, size_t count);
 PyObject *array_view(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
+/* Whether it is an array with a row of numbers for each `type`, whose fields are all alike. */
+bool array_has_rows_of(PyObject *value, const ridl_type *type);
 /* A sequence's items, which nothing can change meanwhile. */
 PyObject *tuple_of(PyObject *sequence);
-/* `value` as an array whose values all fit the field's items. */
 PyObject *array_for_field(const ridl_field *field, PyObject *value, size_t *count);
+/* Raises unless all of its values fit the field's items. */
+bool array_fits(PyObject *array, const ridl_field *field);
+/* Whether it is these very items. */
+bool array_is(PyObject *array, const ridl_field *field, const char *items, size_t count);
 bool array_copy_to(PyObject *array, const ridl_field *field, char *items, size_t count);
-/* Raises if a view that was derived from a loan's arrays is alive. */
-bool arrays_check_views(Sample *loan);
+/* Raises if a view that was derived from a loan's arrays is alive. `*may_change`: there may
+ * be one that NumPy does not count. */
+bool arrays_check_views(Sample *loan, bool *may_change);
 /* Makes them read-only. False if none is alive. */
 bool arrays_freeze(Sample *loan);
+
+/* variables.c: whether its one reference is a variable of the calling code. May run Python code. */
+bool is_only_in_a_variable(PyObject *object);
 
 /* images.c */
 PyObject *image_view(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
 PyObject *image_allocate(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
 
 /* assign.c. A value is written to `sample`, or with NULL only has its room counted. */
+
+static inline bool overflows_float32(double number)
+{
+    return isinf((float)number) && !isinf(number);
+}
 
 struct filling {
     Sample *sample;

@@ -63,7 +63,7 @@ static PyObject *view_pixels(const struct image *image, const Py_ssize_t sizes[3
     struct shape shape = {image->channels == 1 ? 2 : 3,
                           {sizes[HEIGHT], sizes[WIDTH], image->channels},
                           {sizes[STEP], pixel_size, image->channel_size}};
-    return array_of_field(image->message, image->fields[DATA], image->dtype, &shape);
+    return array_of_field(image->message, image->fields[DATA], image->dtype, 0, &shape);
 }
 
 /* (lookup, message) */

@@ -25,7 +25,7 @@ Sample *loan_new(Endpoint *endpoint, Sample *request, ridl_role role, size_t roo
 {
     if (endpoint->max_loans && is_at_limit(&endpoint->loans, endpoint->max_loans))
         return raise_named("Limit",
-                           "all %u loans of %s are in use: one lasts until it is sent and its "
+                           "all %u loans of %s are in use: one lasts until it and its "
                            "arrays are gone. Copy those that you keep, or raise max_loans",
                            endpoint->max_loans, endpoint->contract->contract->id);
     /* The library replaces a call's loan with its next. */
@@ -99,7 +99,8 @@ Sample *loan_for(Endpoint *endpoint, Sample *request, ridl_role role, PyObject *
 
 static ridl_status run_pin(Endpoint *endpoint, struct task *task)
 {
-    return ridl_pin_loan(endpoint->handle, task->call, task->count, &task->loan, task->details);
+    return ridl_pin_loan(endpoint->handle, task->call, task->count, task->may_change, &task->loan,
+                         task->details);
 }
 
 void loan_leave_call(const Sample *loan)
@@ -117,14 +118,19 @@ static void *end(Sample *loan, bool is_sent)
     if (loan->state != SAMPLE_LOAN)
         return raise_named("Invalid", "this %s is not a loan", loan->type->type->name);
     loan->busy++;
-    bool is_clear = !is_sent || !loan->arrays || arrays_check_views(loan);
+    bool may_change = false;
+    bool is_clear = !is_sent || !loan->arrays || arrays_check_views(loan, &may_change);
     if (--loan->busy && is_clear)
         return raise_named("Invalid", "this loan is being written to by another call");
     if (!is_clear)
         return NULL;
 
-    struct task task = {run_pin, .call = loan->call, .count = loan->room, .loan = loan->memory,
-                        .details = &loan->pin};
+    struct task task = {run_pin,
+                        .call = loan->call,
+                        .count = loan->room,
+                        .loan = loan->memory,
+                        .details = &loan->pin,
+                        .may_change = may_change};
     loan->state = arrays_freeze(loan) ? SAMPLE_PINNED : SAMPLE_OVER;
     ridl_status status = loan->state == SAMPLE_PINNED
                              ? endpoint_run(loan->endpoint, &task, manner_for(loan->endpoint))

@@ -56,10 +56,9 @@ static PyObject *read_text(const char *message, const ridl_field *field, const v
                : PyUnicode_DecodeUTF16(text, 2 * length, "surrogatepass", &order);
 }
 
-static PyObject *read_item(Sample *sample, Type *child, const ridl_field *field, size_t offset)
+PyObject *number_at(ridl_item item, const void *at)
 {
-    const void *at = sample->memory + offset;
-    switch (field->item) {
+    switch (item) {
     case RIDL_ITEM_BOOL:
         return PyBool_FromLong(*(const uint8_t *)at);
     case RIDL_ITEM_INT8:
@@ -80,14 +79,17 @@ static PyObject *read_item(Sample *sample, Type *child, const ridl_field *field,
         return PyFloat_FromDouble(*(const float *)at);
     case RIDL_ITEM_FLOAT64:
         return PyFloat_FromDouble(*(const double *)at);
-    case RIDL_ITEM_STRING:
-    case RIDL_ITEM_WSTRING:
-        return read_text(sample->memory, field, at);
-    case RIDL_ITEM_MESSAGE:
-        return message_new(sample, child, offset);
     default:
         return PyLong_FromLong(*(const uint8_t *)at);
     }
+}
+
+static PyObject *read_item(Sample *sample, Type *child, const ridl_field *field, size_t offset)
+{
+    if (child)
+        return message_new(sample, child, offset);
+    const void *at = sample->memory + offset;
+    return is_text(field) ? read_text(sample->memory, field, at) : number_at(field->item, at);
 }
 
 static PyObject *read_many(const Message *self, const ridl_field *field, size_t offset)
@@ -133,6 +135,9 @@ static PyObject *message_getattr(Message *self, PyObject *name)
     const ridl_field *field = type_find_field(self->type, name);
     if (field)
         return message_get(self, field);
+    PyObject *constant = PyDict_GetItem(self->type->constants, name);
+    if (constant)
+        return Py_NewRef(constant);
     if (PyUnicode_GET_LENGTH(name) && PyUnicode_READ_CHAR(name, 0) == '_')
         return PyObject_GenericGetAttr((PyObject *)self, name);
     return message_subscript(self, name);
@@ -202,17 +207,27 @@ static PyObject *list_fields(Message *self, PyObject *unused)
     return PyDict_Keys(self->type->indices);
 }
 
+/* Not as a clone, or each header that is kept would keep a whole image. */
+static PyObject *copy_part(Message *self)
+{
+    PyObject *bytes = type_encode(NULL, (PyObject *)self);
+    PyObject *part =
+        bytes ? type_decode(self->type, PyBytes_AS_STRING(bytes), (size_t)PyBytes_GET_SIZE(bytes))
+              : NULL;
+    Py_XDECREF(bytes);
+    return part;
+}
+
 static PyObject *copy(Message *self, PyObject *unused)
 {
     (void)unused;
+    if (!is_whole(self))
+        return copy_part(self);
     const char *memory = sample_readable(self->sample);
     void *clone = memory ? ridl_clone_message(memory) : NULL;
     if (!clone)
         return memory ? PyErr_NoMemory() : NULL;
-    Sample *sample = sample_new(SAMPLE_COPY, NULL, self->sample->type, clone, 0);
-    PyObject *message = sample ? message_new(sample, self->type, self->offset) : NULL;
-    Py_XDECREF(sample);
-    return message;
+    return message_of(sample_new(SAMPLE_COPY, NULL, self->type, clone, 0));
 }
 
 static PyObject *enter(Message *self, PyObject *unused)

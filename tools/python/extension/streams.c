@@ -88,20 +88,47 @@ PyObject *endpoint_loan(Endpoint *self, PyObject *room)
     return loan;
 }
 
-static ridl_status run_publish(Endpoint *self, struct task *task)
+static ridl_status run_begin(Endpoint *self, struct task *task)
 {
-    return ridl_publish(self->handle, task->loan);
+    return ridl_begin_publish(self->handle, task->loan, task->details);
 }
 
-/* (source, fields). It may wait for a lossless reader, which may be a thread of this process. */
+static ridl_status run_continue(Endpoint *self, struct task *task)
+{
+    return ridl_continue_publish(self->handle, task->details, task->timeout);
+}
+
+static ridl_status run_abandon(Endpoint *self, struct task *task)
+{
+    ridl_abandon_publish(self->handle, task->details);
+    return RIDL_OK;
+}
+
+/* The GIL is released only for a lossless reader, which may be a thread of this process. */
+static ridl_status publish(Endpoint *self, void *loan)
+{
+    ridl_sending sending;
+    struct task task = {run_begin, .loan = loan, .details = &sending};
+    ridl_status status = endpoint_run(self, &task, QUICK);
+    if (status != RIDL_TIMEOUT)
+        return status;
+    task.run = run_continue;
+    status = endpoint_keep_waiting(self, &task, QUICK, RIDL_FOREVER);
+    task.run = run_abandon;
+    if (status == RAISED && endpoint_is_open(self))
+        endpoint_run(self, &task, QUICK);
+    return status;
+}
+
+/* (source, fields) */
 PyObject *endpoint_publish(Endpoint *self, PyObject *const *arguments, Py_ssize_t count)
 {
     if (!check_argument_count("publish", count, 2) || !endpoint_enter(self))
         return NULL;
     Sample *loan = loan_for(self, NULL, self->role, arguments[0], arguments[1]);
-    struct task task = {run_publish, .loan = loan ? loan_seal(loan) : NULL};
-    PyObject *result = task.loan ? none_unless_failed(endpoint_run(self, &task, BLOCKS)) : NULL;
-    if (task.loan)
+    void *sealed = loan ? loan_seal(loan) : NULL;
+    PyObject *result = sealed ? none_unless_failed(publish(self, sealed)) : NULL;
+    if (sealed)
         loan_sent(loan);
     Py_XDECREF(loan);
     endpoint_leave(self);

@@ -37,6 +37,32 @@ static bool add_field(Type *self, uint32_t index, PyObject *made)
     return is_added;
 }
 
+static PyObject *value_of(const ridl_field *constant)
+{
+    if (constant->item == RIDL_ITEM_STRING)
+        return text_of(*(const char *const *)constant->defaults);
+    if (constant->item != RIDL_ITEM_WSTRING)
+        return number_at(constant->item, constant->defaults);
+    const uint16_t *text = *(const uint16_t *const *)constant->defaults;
+    Py_ssize_t length = 0;
+    while (text[length])
+        length++;
+    return PyUnicode_DecodeUTF16((const char *)text, 2 * length, "surrogatepass", &(int){-1});
+}
+
+static PyObject *constants_of(const ridl_type *type)
+{
+    PyObject *all = PyDict_New();
+    ridl_field constant;
+    for (size_t i = 0; all && ridl_loaded_constant(type, i, &constant); i++) {
+        PyObject *value = value_of(&constant);
+        if (!value || PyDict_SetItemString(all, constant.name, value) != 0)
+            Py_CLEAR(all);
+        Py_XDECREF(value);
+    }
+    return all;
+}
+
 /* `made` has the owner's types so far, by name, so that one which is used twice is made once. */
 static Type *type_new(const ridl_type *type, PyObject *owner, PyObject *made)
 {
@@ -47,7 +73,7 @@ static Type *type_new(const ridl_type *type, PyObject *owner, PyObject *made)
         return NULL;
     self->type = type;
     self->owner = Py_NewRef(owner);
-    bool is_good = (self->indices = PyDict_New()) &&
+    bool is_good = (self->indices = PyDict_New()) && (self->constants = constants_of(type)) &&
                    (self->names = PyTuple_New(type->field_count)) &&
                    (self->children = PyTuple_New(type->field_count)) &&
                    PyDict_SetItemString(made, type->name, (PyObject *)self) == 0;
@@ -62,6 +88,7 @@ static void type_dealloc(Type *self)
 {
     ridl_codec_close(self->codec);
     Py_XDECREF(self->indices);
+    Py_XDECREF(self->constants);
     Py_XDECREF(self->names);
     Py_XDECREF(self->children);
     Py_DECREF(self->owner);
@@ -126,25 +153,24 @@ static PyObject *decode(Type *self, PyObject *payload)
     return message;
 }
 
-static PyObject *encode(PyObject *module, PyObject *object)
+PyObject *type_encode(PyObject *module, PyObject *object)
 {
     (void)module;
     const Message *message = as_message(object);
     const char *memory = message ? sample_readable(message->sample) : NULL;
     if (!memory)
         return NULL;
-    if (!is_whole(message))
-        return PyErr_Format(PyExc_TypeError, "this %s is a part of a message; see ridl.to_dict",
-                            message->type->type->name);
+    const char *part = memory + message->offset;
     size_t size = 0;
     ridl_status status = open_codec(message->type);
     if (status == RIDL_OK)
-        status = ridl_cdr_size(message->type->codec, memory, &size);
-    PyObject *bytes = status == RIDL_OK ? PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size)
-                                        : raise_status(status);
+        status = ridl_cdr_encode_part(message->type->codec, memory, part, NULL, 0, &size);
+    PyObject *bytes = status == RIDL_NO_ROOM ? PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size)
+                                             : raise_status(status);
     if (!bytes)
         return NULL;
-    status = ridl_cdr_encode(message->type->codec, memory, PyBytes_AS_STRING(bytes), size, &size);
+    status = ridl_cdr_encode_part(message->type->codec, memory, part, PyBytes_AS_STRING(bytes),
+                                  size, &size);
     if (status == RIDL_OK)
         return bytes;
     Py_DECREF(bytes);
@@ -192,6 +218,12 @@ static PyObject *get_name(Type *self, void *unused)
     return text_of(self->type->name);
 }
 
+static PyObject *get_constants(Type *self, void *unused)
+{
+    (void)unused;
+    return PyDictProxy_New(self->constants);
+}
+
 static PyObject *get_hash(Type *self, void *unused)
 {
     (void)unused;
@@ -203,6 +235,7 @@ static PyMethodDef type_methods[] = {
 
 static PyGetSetDef type_attributes[] = {{.name = "name", .get = (getter)get_name},
                                         {.name = "hash", .get = (getter)get_hash},
+                                        {.name = "constants", .get = (getter)get_constants},
                                         {.name = "definition", .get = (getter)get_definition},
                                         {.name = "_layout", .get = (getter)get_layout},
                                         {0}};
@@ -310,6 +343,6 @@ PyTypeObject contract_class = {
 PyMethodDef type_functions[] = {
     {"load_type", load_type, METH_VARARGS,
      "The type of this name: from its complete definition, or else RIDL_PATH and the catalog."},
-    {"to_cdr", encode, METH_O, "A whole message as CDR, the bytes that ROS 2 sends and records."},
+    {"to_cdr", type_encode, METH_O, "A message as CDR, the bytes that ROS 2 sends and records."},
     {0},
 };

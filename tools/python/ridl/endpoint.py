@@ -31,6 +31,10 @@ class Closable:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def __del__(self) -> None:
+        # Otherwise a message or an array that is kept would keep it open, and unused.
+        self.close()
+
 
 class Endpoint(Closable):
     def __init__(self, end: _core.Endpoint, contract: Contract) -> None:
@@ -102,7 +106,3 @@ class Reader(Closable, Generic[T]):
                 continue
             except Closed:
                 raise StopAsyncIteration from None
-
-    def __del__(self) -> None:
-        # Otherwise a sample that is kept would keep a reader that never reads.
-        self.close()

@@ -65,7 +65,7 @@ def as_records(message: Message, field: str) -> NDArray[np.void]:
     if child is None or not isinstance(items, Items):
         raise TypeError(f"'{field}' is not a sequence of messages")
     dtype = _dtype(child)
-    return _core.view(message, field, dtype, (len(items),), (dtype.itemsize,))
+    return _core.view(message, field, dtype, (len(items),), (dtype.itemsize,), 0)
 
 
 def _dtype(type: Type) -> np.dtype[np.void]:

@@ -47,7 +47,7 @@ def _layout(cloud: Message) -> tuple[np.dtype[Any], tuple[int, ...], tuple[int, 
 
 def as_points(cloud: Message) -> NDArray[np.void]:
     """A view of the points, as in `as_points(cloud)["intensity"]`."""
-    return _core.view(cloud, "data", *_layout(cloud))
+    return _core.view(cloud, "data", *_layout(cloud), 0)
 
 
 def as_xyz(cloud: Message) -> NDArray[Any]:
@@ -57,9 +57,7 @@ def as_xyz(cloud: Message) -> NDArray[Any]:
     one, start = fields.get("x", (dtype, 0))
     if any(fields.get(name) != (one, start + i * one.itemsize) for i, name in enumerate("xyz")):
         raise ValueError(f"x, y and z do not lie side by side in {dtype}; see as_points")
-    if start:
-        return _core.view(cloud, "data", dtype, shape, strides).getfield((one, 3), start)
-    return _core.view(cloud, "data", one, (*shape, 3), (*strides, one.itemsize))
+    return _core.view(cloud, "data", one, (*shape, 3), (*strides, one.itemsize), start)
 
 
 def _describe(shape: tuple[int, ...], dtype: np.dtype[Any]) -> dict[str, Any]:

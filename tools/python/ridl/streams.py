@@ -1,6 +1,6 @@
 """Both ends of a stream."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
 from ridl.endpoint import Endpoint, Reader
@@ -32,6 +32,3 @@ class Subscriber(Endpoint, Reader[T]):
         """Waits for the next. Raises Timeout, and PeerLost once after a provider's last sample."""
         sample: T = self._end.take(timeout)
         return sample
-
-    def __iter__(self) -> Iterator[T]:
-        yield from self._end

@@ -1,4 +1,10 @@
 # Quotes """ and a backslash \ stay text.
+int8 LEAST=-128
+uint64 MOST=18446744073709551615
+float32 HALF=0.5
+bool YES=true
+string GREETING=Grüß
+wstring ROBOT=🤖
 bool flag
 byte octet
 char letter
@@ -19,6 +25,7 @@ int32 from
 float32 float
 float64[3] fixed
 bool[] flags
+float32[] ranges
 int16[<=3] few
 uint8[] data
 string[] names
