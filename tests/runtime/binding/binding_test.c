@@ -85,6 +85,8 @@ TransportTest(binding, a_pinned_answer_outlasts_its_call)
     assert_same_text(text, "gong");
     ridl_unpin(server, pin);
     assert_ok(ridl_release_request(server, call));
+    ridl_close(client);
+    ridl_close(server);
 }
 
 TransportTest(binding, a_retired_reader_keeps_its_sample_and_holds_nobody_back)
@@ -100,6 +102,7 @@ TransportTest(binding, a_retired_reader_keeps_its_sample_and_holds_nobody_back)
     size_t size = ridl_message_span(held, &start);
     const char *end = (const char *)ridl_items(held, &held->data) + ROOM;
     assert_true(start < (const void *)held && (const char *)start + size >= end);
+    ridl_close(viewer);
 }
 
 TransportTest(binding, an_armed_descriptor_wakes_for_a_sample)
