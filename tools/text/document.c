@@ -7,7 +7,6 @@
 #include <sys/param.h>
 
 enum {
-    DEEPEST = 256, /* a list and a mapping for each level of the deepest type, and more */
     MOST_ANCHORS = 4096,
     MOST_ALIASED = 1 << 24 /* nodes and bytes */
 };
@@ -20,7 +19,8 @@ struct anchor {
 struct parsing {
     struct document *document;
     const char *source;
-    uint32_t first_line, line;
+    uint32_t line;
+    size_t counted; /* of the source, for `line` */
     size_t weight, aliased;
     struct text anchors;
     struct level {
@@ -100,7 +100,7 @@ static size_t add_word(struct parsing *parsing, struct fy_token *token, size_t *
 static bool open_node(struct parsing *parsing, struct node node, struct fy_token *anchor)
 {
     struct document *document = parsing->document;
-    if (parsing->depth == DEEPEST)
+    if (parsing->depth == DOCUMENT_DEEPEST)
         return refuse(parsing, "it is nested too deeply");
     if (parsing->depth == 0 && node_count(parsing) > 0)
         return refuse(parsing, "a message begins in the middle of a line");
@@ -159,11 +159,15 @@ static bool add_alias(struct parsing *parsing, const char *name)
     return refuse(parsing, "an alias has no anchor before it; is * missing its quotes?");
 }
 
+static void count_lines_to(struct parsing *parsing, const struct fy_mark *mark)
+{
+    for (; mark && parsing->counted < mark->input_pos; parsing->counted++)
+        parsing->line += parsing->source[parsing->counted] == '\n';
+}
+
 static bool add_event(struct parsing *parsing, struct fy_event *event)
 {
-    const struct fy_mark *mark = fy_event_start_mark(event);
-    if (mark)
-        parsing->line = parsing->first_line + (uint32_t)mark->line;
+    count_lines_to(parsing, fy_event_start_mark(event));
     switch (event->type) {
     case FYET_MAPPING_START:
         return open_node(parsing, (struct node){.kind = NODE_MAPPING}, event->mapping_start.anchor);
@@ -186,8 +190,8 @@ static bool refuse_syntax(struct parsing *parsing)
     char reason[256];
     const struct fy_diag_error *fault =
         fy_diag_errors_iterate(parsing->document->faults, &(void *){NULL});
-    if (fault && fault->line > 0)
-        parsing->line = parsing->first_line + (uint32_t)fault->line - 1;
+    if (fault && fault->fyt)
+        count_lines_to(parsing, fy_token_start_mark(fault->fyt));
     snprintf(reason, sizeof reason, "neither YAML nor JSON: %s", fault ? fault->msg : "cut short");
     return refuse(parsing, reason);
 }
@@ -210,8 +214,8 @@ static struct fy_parser *open_parser(struct document *document)
 
 bool document_parse(struct document *document, const char *source, size_t size, uint32_t first_line)
 {
-    struct level levels[DEEPEST];
-    struct parsing parsing = {document, source, first_line, first_line, .levels = levels};
+    struct level levels[DOCUMENT_DEEPEST];
+    struct parsing parsing = {document, source, first_line, .levels = levels};
     document->nodes.length = document->words.length = 0;
     struct fy_parser *parser = open_parser(document);
     bool good = (parser && fy_parser_set_string(parser, source, size) == 0) ||

@@ -5,6 +5,13 @@
 
 #include "tools/text/text.h"
 
+/* Ends a line of the source, and is not counted in line numbers. */
+#define DOCUMENT_SOFT_BREAK "\r "
+
+enum {
+    DOCUMENT_DEEPEST = 256 /* a list and a mapping for each level of the deepest type, and more */
+};
+
 enum node_kind {
     NODE_PLAIN, /* a scalar with no quotes and no tag */
     NODE_QUOTED,

@@ -8,11 +8,16 @@
 #include <errno.h>
 #include <iconv.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistr.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t\r\n"
 #define LARGEST_SOURCE ((size_t)2 << 30)
+
+enum {
+    LONGEST_RUN = 4096 /* of a line, between two breaks */
+};
 
 struct text_reader {
     FILE *stream;
@@ -29,7 +34,7 @@ struct text_reader {
 /* How far a document has come. */
 struct scan {
     bool has_content, is_flow;
-    size_t depth; /* of brackets */
+    size_t depth, deepest; /* of brackets */
     char quote, last;
 };
 
@@ -90,15 +95,19 @@ static bool has_marker(const char *line, const char *marker)
     return strncmp(line, marker, 3) == 0 && strchr(BLANKS, line[3]);
 }
 
-/* Whether the document is a {...} that closes on this line. */
-static bool closes_flow(struct scan *scan, const char *line)
+static void notice_content(struct scan *scan, const char *line)
 {
     const char *at = line + strspn(line, BLANKS);
     if (!scan->has_content && *at && *at != '#' && *line != '%') {
         scan->has_content = true;
-        scan->is_flow = *at == '{';
+        scan->is_flow = *at == '{' || *at == '[';
     }
-    for (; scan->is_flow && *at; at++) {
+}
+
+/* Goes through a line of a {...}, to its end or else to a place where it may be broken. */
+static const char *scan_flow(struct scan *scan, const char *start)
+{
+    for (const char *at = start; *at; at++) {
         if (scan->quote) {
             if (!*(at += strcspn(at, scan->quote == '"' ? "\"\\" : "'")))
                 break;
@@ -106,26 +115,44 @@ static bool closes_flow(struct scan *scan, const char *line)
                 scan->quote = 0;
             else if (at[1])
                 at++;
-        } else if (*at == '#' && (at == line || strchr(BLANKS, at[-1]))) {
+        } else if (*at == '#' && (at == start || strchr(BLANKS, at[-1]))) {
             break;
         } else if (*at > ' ' || *at & 0x80) {
             if ((*at == '"' || *at == '\'') && strchr("{[,:", scan->last))
                 scan->quote = *at;
-            scan->depth += *at == '{';
-            scan->depth -= *at == '}' && scan->depth > 0;
+            scan->depth += *at == '{' || *at == '[';
+            scan->depth -= (*at == '}' || *at == ']') && scan->depth > 0;
+            scan->deepest = MAX(scan->deepest, scan->depth);
             scan->last = *at;
+            if (at - start >= LONGEST_RUN && strchr("{[,", *at))
+                return at + 1;
         }
     }
-    return scan->is_flow && scan->depth == 0;
+    return NULL;
 }
 
-/* YAML forbids indenting with tabs, which editors do all the same. */
-static void add_line(struct text_reader *reader)
+/* YAML forbids indenting with tabs, which editors do all the same. And a bracket may begin a key
+ * until its line ends, so libfyaml keeps 200 bytes for each token till then. */
+static void add_line(struct text_reader *reader, struct scan *scan, const char *content)
 {
-    size_t tabs = strspn(reader->line, "\t");
-    for (size_t i = 0; i < tabs; i++)
+    const char *rest = reader->line, *end = rest + reader->line_size;
+    for (; *rest == '\t'; rest++)
         text_add(&reader->source, "  ");
-    text_append(&reader->source, reader->line + tabs, reader->line_size - tabs);
+    while (scan->is_flow && (content = scan_flow(scan, content))) {
+        text_append(&reader->source, rest, (size_t)(content - rest));
+        text_add(&reader->source, DOCUMENT_SOFT_BREAK);
+        rest = content;
+    }
+    text_append(&reader->source, rest, (size_t)(end - rest));
+}
+
+/* libfyaml would take in all of the brackets before it gave the first. */
+static bool is_too_deep(const struct text_reader *reader, struct scan scan)
+{
+    if (!scan.is_flow && reader->line_size > LONGEST_RUN)
+        for (const char *at = reader->line + strspn(reader->line, BLANKS "-"); at;)
+            at = scan_flow(&scan, at);
+    return scan.deepest > DOCUMENT_DEEPEST;
 }
 
 /* Gives the number of its first line, or 0 if there is no more. */
@@ -140,17 +167,20 @@ static uint32_t read_source(struct text_reader *reader)
             reader->line_is_unread = true;
             break;
         }
-        bool closes = closes_flow(&scan, reader->line + (begins || ends ? 3 : 0));
+        const char *content = reader->line + (begins || ends ? 3 : 0);
+        notice_content(&scan, content);
         if (!scan.has_content)
             continue;
         /* Otherwise the {...} could be a key, and libfyaml keeps its every token until it knows. */
         if (!first_line && scan.is_flow && !begins)
             text_add(&reader->source, "--- ");
         first_line = first_line ? first_line : reader->line_number;
-        add_line(reader);
+        add_line(reader, &scan, content);
         if (reader->source.failed || reader->source.length > LARGEST_SOURCE)
             return refuse(reader, "the message is too large");
-        if (closes)
+        if (is_too_deep(reader, scan))
+            return refuse(reader, "it is nested too deeply");
+        if (scan.is_flow && scan.depth == 0)
             break;
     }
     return text_reader_error(reader) ? 0 : first_line;

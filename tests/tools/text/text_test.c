@@ -2,6 +2,7 @@
 #include "tools/text/reader.h"
 
 #include <locale.h>
+#include <sys/resource.h>
 
 TOOL_SUITE(text);
 
@@ -180,6 +181,35 @@ Test(text, deep_nesting_and_nested_aliases_are_refused)
     memset(source + 1000, ']', 1000);
     source[2000] = 0;
     assert_refused(source, "nested too deeply");
+}
+
+static long peak_kilobytes(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+}
+
+Test(text, endless_brackets_take_little_memory_and_a_long_line_stays_one)
+{
+    use_fields("a Point[]");
+    struct text source = {0};
+    text_add(&source, "{\"a\":\n[{\"x\":");
+    for (int i = 0; i < 1000000; i++)
+        text_add(&source, "[");
+    long before = peak_kilobytes();
+    assert_contains(convert_bytes(source.data, source.length, AS_JSON), "line 2: it is nested too");
+    memcpy(source.data, "a:       ", 9);
+    assert_contains(convert_bytes(source.data, source.length, AS_JSON), "line 1: it is nested too");
+    assert_true(peak_kilobytes() - before < 128 << 10);
+
+    source.length = 0;
+    text_add(&source, "{a: [");
+    for (int i = 0; i < 5000; i++)
+        text_add(&source, "{x: 1},");
+    text_add(&source, "\n{y: z}]}");
+    assert_contains(convert_bytes(source.data, source.length, AS_JSON), "line 2: a[5000].y: 'z'");
+    free(source.data);
 }
 
 Test(text, a_text_may_hold_many_messages)
