@@ -120,6 +120,23 @@ def test_coordinates_behind_another_field_are_frozen_like_any_array(pair):
     assert not xyz.flags.writeable
 
 
+def test_records_are_assigned_by_name(through):
+    points = np.array([(3, 2, 1)], [(name, "f8") for name in "zyx"])
+    labels = np.array([(4, "cup")], [("rank", "i8"), ("text", "U3")])
+    message = through("test/everything", points=points, labels=labels)
+    assert ridl.as_records(message, "points").tolist() == [(1, 2, 3)]
+    assert ridl.to_dict(message.labels[0]) == {"text": "cup", "rank": 4}
+    with pytest.raises(AttributeError, match="no field 'r'"):
+        through("test/everything", points=np.zeros(1, [(name, "f4") for name in "rgb"]))
+
+
+def test_points_keep_their_values_or_are_refused(through):
+    points = np.array([(1, 2, 3)], [(name, ">f4") for name in "xyz"])
+    assert ridl.as_xyz(through("test/cloud", ridl.from_points(points))).tolist() == [[1, 2, 3]]
+    with pytest.raises(OverflowError, match="float32"):
+        ridl.from_points([[1e39, 0, 0]])
+
+
 def test_defaults_of_many_items_find_room(through):
     message = through("test/everything", labels=[{}] * 500)
     assert message.f64 == 2.5 and message.labels[499].text.startswith("unnamed")

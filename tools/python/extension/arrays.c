@@ -186,6 +186,11 @@ PyObject *array_view(PyObject *module, PyObject *const *arguments, Py_ssize_t co
     return array_of_field(message, field, arguments[2], start, &shape);
 }
 
+bool array_is_structured(PyObject *value)
+{
+    return PyArray_Check(value) && PyArray_HASFIELDS((PyArrayObject *)value);
+}
+
 bool array_has_rows_of(PyObject *value, const ridl_type *type)
 {
     PyArrayObject *array = (PyArrayObject *)value;

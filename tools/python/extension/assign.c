@@ -192,6 +192,12 @@ bool assign_field(struct filling *filling, Type *type, const ridl_field *field, 
         Py_ssize_t length = PySequence_Size(value);
         return length >= 0 && assign_count(filling, field, at, (size_t)length);
     }
+    if (child && array_is_structured(value)) {
+        PyObject *plain = ask_python("_by_name", child, value);
+        bool is_set = plain && assign_field(filling, type, field, at, plain);
+        Py_XDECREF(plain);
+        return is_set;
+    }
     if (child && array_has_rows_of(value, field->type))
         return assign_rows(filling, field, at, value);
 

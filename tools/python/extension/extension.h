@@ -235,6 +235,8 @@ Message *as_message(PyObject *object);
 PyObject *message_get(const Message *self, const ridl_field *field);
 bool message_put(const Message *self, const ridl_field *field, PyObject *value);
 bool message_allocate(const Message *self, const ridl_field *field, size_t count);
+/* What is not urgent is written in ridl.messages. `other` may be NULL. */
+PyObject *ask_python(const char *function, void *self, PyObject *other);
 PyObject *number_at(ridl_item item, const void *at);
 /* The items of an array or a sequence, whose field lies at `at`. */
 char *items_at(const char *message, const ridl_field *field, char *at, size_t *count);
@@ -261,6 +263,7 @@ PyObject *array_of_field(const Message *message, const ridl_field *field, PyObje
                          size_t start, struct shape *shape);
 PyObject *array_of_numbers(Sample *sample, const ridl_field *field, char *items, size_t count);
 PyObject *array_view(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
+bool array_is_structured(PyObject *value);
 /* Whether it is an array with a row of numbers for each `type`, whose fields are all alike. */
 bool array_has_rows_of(PyObject *value, const ridl_type *type);
 /* A sequence's items, which nothing can change meanwhile. */

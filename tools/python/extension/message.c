@@ -173,8 +173,7 @@ static void message_dealloc(Message *self)
     PyObject_Free(self);
 }
 
-/* What is not urgent is written in ridl.messages. */
-static PyObject *ask_python(const char *function, void *self, PyObject *other)
+PyObject *ask_python(const char *function, void *self, PyObject *other)
 {
     PyObject *module = PyImport_ImportModule("ridl.messages");
     PyObject *result =

@@ -93,7 +93,28 @@ def _plain(value: Any) -> Any:
     return value.copy() if isinstance(value, np.ndarray) else value
 
 
-# The rest are special methods of Message and Items.
+# The rest are called by the extension, most as special methods of Message and Items.
+
+
+def _dicts(records: NDArray[Any]) -> Any:
+    names = records.dtype.names
+    if not names:
+        return records.tolist()
+    if records.ndim > 1:
+        return [_dicts(row) for row in records]
+    columns = [_dicts(records[name]) for name in names]
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _by_name(type: Type, records: NDArray[Any]) -> Any:
+    """A structured array, whose fields may be in any order, as rows of numbers or else as dicts."""
+    names = [row[0] for row in type._layout[1]]
+    first = records.dtype[0]
+    if first.kind != "V" and set(names) == set(records.dtype.names or ()):
+        columns = [records[name] for name in names]
+        if all(column.dtype == first and column.ndim == 1 for column in columns):
+            return np.stack(columns, axis=1)
+    return _dicts(records)
 
 
 def _describe(value: Any) -> str:

@@ -95,6 +95,12 @@ def from_points(points: ArrayLike) -> dict[str, Any]:
     which become float32."""
     array = np.asarray(points)
     if not array.dtype.fields and array.ndim > 1 and array.shape[-1] == 3:
-        array = np.ascontiguousarray(array, np.float32).view(_XYZ)[..., 0]
+        try:
+            with np.errstate(over="raise"):
+                array = np.ascontiguousarray(array, np.float32).view(_XYZ)[..., 0]
+        except FloatingPointError:
+            raise OverflowError("some coordinates are out of the range of float32") from None
+    elif not array.dtype.isnative:
+        array = array.astype(array.dtype.newbyteorder("="))
     fields = _describe(array.shape, array.dtype)
     return {**fields, "data": np.ascontiguousarray(array).reshape(-1).view(np.uint8)}
