@@ -26,3 +26,4 @@ add_dependencies(ridl-bench ridld ridl-keeper)
 install(TARGETS ridl-bench COMPONENT bench)
 
 add_subdirectory(bags)
+add_subdirectory(bridge)

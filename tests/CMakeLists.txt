@@ -40,6 +40,8 @@ add_subdirectory(runtime)
 
 add_subdirectory(tools)
 
+add_subdirectory(bridge)
+
 add_subdirectory(chaos)
 
 add_subdirectory(fuzz)

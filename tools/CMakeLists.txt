@@ -1,6 +1,7 @@
 add_subdirectory(text)
 add_subdirectory(bag)
 add_subdirectory(ridl)
+add_subdirectory(bridge)
 if(SKBUILD OR RIDL_PYTHON)
   add_subdirectory(python)
 endif()

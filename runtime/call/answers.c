@@ -247,8 +247,13 @@ static ridl_status finish(ridl_server *server, struct job *job, struct answer *a
 {
     ridl_status outcome = answer->outcome;
     if (outcome != RIDL_OK && outcome != RIDL_FAILED &&
-        (outcome != RIDL_CANCELLED || !is_command(server)))
-        return fail(RIDL_INVALID, "a call cannot be finished with %s", ridl_status_name(outcome));
+        (outcome != RIDL_CANCELLED || !is_command(server))) {
+        if (outcome != RIDL_TIMEOUT || answer->message || !intake_state(server, job).abandoned)
+            return fail(RIDL_INVALID, "a call cannot be finished with %s",
+                        ridl_status_name(outcome));
+        job_end(server, job, outcome, NULL);
+        return RIDL_OK;
+    }
     bool needs_result = outcome == RIDL_OK && server->endpoint.contract->types[RIDL_ROLE_RESULT];
     ridl_status status = check_accepted(server, job);
     if (status == RIDL_OK && (answer->message || needs_result))

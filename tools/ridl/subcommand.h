@@ -24,6 +24,7 @@
     X(bag_info) \
     X(bag_cat) \
     X(bag_recover) \
+    X(bridge_ros2) \
     /* the end */
 /* clang-format on */
 

@@ -62,7 +62,8 @@ RIDL_API ridl_status ridl_send_progress(ridl_server *server, ridl_call call, voi
 
 /* Ends a query, or a goal that was accepted. `outcome` is RIDL_OK, RIDL_FAILED or, for a command,
  * RIDL_CANCELLED. `result` is the call's loan; it may be NULL unless the outcome is RIDL_OK and the
- * contract has a result. If it is incomplete this fails, and the client is given that error. */
+ * contract has a result. If it is incomplete this fails, and the client is given that error.
+ * Any call that is abandoned may also end with RIDL_TIMEOUT and no result. */
 RIDL_API ridl_status ridl_finish(ridl_server *server, ridl_call call, ridl_status outcome,
                                  void *result);
 

@@ -49,6 +49,15 @@ TransportTest(late, expired_calls_are_dropped_unseen_and_give_their_room_back)
     }
 }
 
+Test(late, an_abandoned_call_may_be_finished_as_a_timeout)
+{
+    open_pair(QUERY, NULL);
+    ridl_call sent = send_timed(1, AMPLE, RIDL_FOREVER), taken = take_call(1);
+    assert_eventually(ridl_state(server, taken).abandoned);
+    assert_ok(ridl_finish(server, taken, RIDL_TIMEOUT, NULL));
+    assert_done(sent, RIDL_TIMEOUT, 0);
+}
+
 TransportTest(late, a_late_answer_never_reaches_a_later_call)
 {
     open_pair(QUERY, CALLING(.max_calls = 2));
