@@ -82,6 +82,7 @@ struct watch {
     struct client *client;
     char prefix[CONTRACT_ID_SIZE];
     bool is_behind, greets;
+    int64_t greeting_deadline; /* of the first that it owes since it last greeted; or 0 */
     struct watch *prev, *next;
 };
 
@@ -130,6 +131,7 @@ ridl_status watches_add(struct client *client, const struct broker_message *mess
 void watches_remove(struct client *client, uint64_t id);
 /* Gives how many of those told will greet the provider. */
 unsigned watches_tell(const struct entry *provider, enum verb verb);
+void watches_note_greeting(struct client *client);
 void watches_catch_up(struct client *client);
 
 /* surveys.c */

@@ -124,6 +124,7 @@ static ridl_status handle(struct client *client, const struct broker_message *me
             client_refuse(client, message->endpoint, status);
         return RIDL_OK;
     case VERB_GREET:
+        watches_note_greeting(client);
         registry_greet(client->broker, message);
         return RIDL_OK;
     case VERB_DESCRIBE:

@@ -2,6 +2,7 @@
  * whose node has fallen behind is told nothing, and gets a fresh listing when it catches up. */
 #include "runtime/broker/broker.h"
 
+#include "transport/os/clock.h"
 #include "transport/os/fd.h"
 
 #include <utlist.h>
@@ -59,6 +60,21 @@ void watches_remove(struct client *client, uint64_t id)
     }
 }
 
+/* One that is frozen delays the providers of one second, and not each that follows. */
+static bool will_greet(struct watch *watch)
+{
+    if (!watch->greeting_deadline)
+        watch->greeting_deadline = deadline_after(GREETING_PATIENCE);
+    return clock_now() < watch->greeting_deadline;
+}
+
+void watches_note_greeting(struct client *client)
+{
+    for (struct watch *watch = client->broker->watches; watch; watch = watch->next)
+        if (watch->client == client)
+            watch->greeting_deadline = 0;
+}
+
 unsigned watches_tell(const struct entry *provider, enum verb verb)
 {
     unsigned greeters = 0;
@@ -67,7 +83,8 @@ unsigned watches_tell(const struct entry *provider, enum verb verb)
         if (watch->is_behind)
             continue;
         tell(watch, provider, verb);
-        greeters += watch->greets && covers(watch, provider->terms.contract);
+        greeters += verb == VERB_PRESENT && watch->greets &&
+                    covers(watch, provider->terms.contract) && will_greet(watch);
     }
     return greeters;
 }

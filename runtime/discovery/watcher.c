@@ -15,6 +15,7 @@ struct sighting {
     ridl_provider provider;
     uint64_t id;
     bool is_reported;  /* as present */
+    bool was_missed;   /* it has gone, and is yet to be reported as present */
     bool is_confirmed; /* since the last listing began */
     struct sighting *prev, *next;
 };
@@ -38,7 +39,16 @@ static void forget(ridl_watcher *watcher, struct sighting *sighting)
 static void set_absent(ridl_watcher *watcher, struct sighting *sighting)
 {
     sighting->provider.present = false;
-    if (!sighting->is_reported)
+    if (sighting->is_reported)
+        return;
+    /* A recorder must hear of a provider that it missed altogether; once for each name will do. */
+    const struct sighting *other;
+    bool is_news = watcher->greets;
+    DL_FOREACH (watcher->sightings, other)
+        is_news &= !other->was_missed || other == sighting ||
+                   strcmp(other->provider.channel, sighting->provider.channel) != 0;
+    sighting->was_missed = is_news;
+    if (!is_news)
         forget(watcher, sighting);
 }
 
@@ -215,12 +225,13 @@ static ridl_status attempt_next(void *context, unsigned spins)
         return RIDL_TIMEOUT;
     control_lock();
     struct sighting *sighting = watcher->sightings;
-    while (sighting && sighting->provider.present == sighting->is_reported)
+    while (sighting && !sighting->was_missed && sighting->provider.present == sighting->is_reported)
         sighting = sighting->next;
     ridl_status status = refusal_report(&watcher->endpoint.refusal);
     if (status == RIDL_OK && sighting) {
         *seeking->provider = sighting->provider;
-        sighting->is_reported = sighting->provider.present;
+        sighting->is_reported = seeking->provider->present |= sighting->was_missed;
+        sighting->was_missed = false;
         if (!sighting->is_reported)
             forget(watcher, sighting);
     } else if (status == RIDL_OK) {

@@ -12,7 +12,6 @@
 
 #define RETRY_PAUSE RIDL_MS(100)
 #define PROVIDER_PATIENCE RIDL_MS(1000)
-#define GREETING_PATIENCE RIDL_MS(1000)
 
 void endpoint_changed(struct endpoint *endpoint)
 {

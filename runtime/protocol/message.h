@@ -17,6 +17,9 @@ enum {
     TRANSPORT_NAME_SIZE = 32,
 };
 
+/* How long a new provider waits for VERB_GREETED. */
+#define GREETING_PATIENCE RIDL_MS(1000)
+
 enum verb {
     /* From a node. */
     VERB_HELLO = 1, /* node */

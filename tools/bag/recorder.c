@@ -89,14 +89,15 @@ static ridl_status load_contract(ridl_node *node, struct track *track)
     ridl_provider *living;
     size_t count, at = 0;
     ridl_status status =
-        ridl_contract_load(node, provider->contract, provider->node, &track->contract);
-    if (status != RIDL_OK ||
-        (status = ridl_list_providers(node, provider->contract, &living, &count)) != RIDL_OK)
-        return bag_relay(status);
+        bag_relay(ridl_contract_load(node, provider->contract, provider->node, &track->contract));
+    if (ridl_list_providers(node, provider->contract, &living, &count) != RIDL_OK)
+        return bag_fail(RIDL_SYSTEM, "%s", ridl_last_error());
     while (at < count && strcmp(living[at].channel, provider->channel) != 0)
         at++;
     free(living);
-    return at < count ? RIDL_OK : bag_fail(RIDL_NO_PROVIDER, "its provider has gone already");
+    return at < count ? status
+                      : bag_fail(RIDL_NO_PROVIDER,
+                                 "its provider came and went before the recorder could connect");
 }
 
 static ridl_status observe(bag_recorder *recorder, struct track *track)

@@ -40,7 +40,9 @@ RIDL_API ridl_status ridl_watch_providers(ridl_node *node, const char *prefix,
 
 /* The same, for a recorder, which must not miss a new provider's first sample. The provider stays
  * in its `provide` until this watcher has greeted it, 1 s at most. So connect to each that is
- * reported present, or decide not to, and then greet it. Greeting never blocks. */
+ * reported present, or decide not to, and then greet it. Greeting never blocks. After a greeting
+ * that is late, providers do not wait until the next. One that has come and gone is reported too.
+ */
 RIDL_API ridl_status ridl_watch_providers_first(ridl_node *node, const char *prefix,
                                                 ridl_watcher **watcher);
 RIDL_API ridl_status ridl_greet_provider(ridl_watcher *watcher, const ridl_provider *provider);

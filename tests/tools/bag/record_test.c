@@ -85,6 +85,30 @@ Test(record, a_paused_recorder_holds_no_provider_for_long_and_counts_what_it_mis
     check_poses("bag", 7, 2, 7);
 }
 
+Test(record, a_paused_recorder_is_waited_for_once_and_tells_of_a_provider_that_it_missed)
+{
+    struct tool *tool = start_recording("");
+    ridl_node *node = open_node("slam");
+    Slam *slam = provide_poses(node);
+    send_poses(slam, 0, 1);
+    child_pause(tool->child);
+    ridl_close(slam);
+    slam = provide_poses(node);
+    send_poses(slam, 1, 7);
+    /* If each of these waited for its second, the test would run out of time. */
+    ridl_node *brief = open_node("brief");
+    for (int i = 0; i < 100; i++)
+        ridl_close(provide_poses(brief));
+    provide_poses(open_node("last"));
+    child_resume(tool->child);
+    tool_await(tool,
+               "cannot record brief:robonix/hal/localization/pose: its provider came and went");
+    tool_await(tool, "recording last:");
+    send_poses(slam, 8, 2);
+    tool_interrupt(tool, 1);
+    check_poses("bag", 0, 10, 0);
+}
+
 Test(record, a_low_limit_on_descriptors_is_raised_or_else_reported)
 {
     for (char name[] = "a"; *name < 'u'; ++*name)
