@@ -14,6 +14,7 @@ struct pair measure_decoding(bool ours_first);
 struct pair measure_frames(bool ours_first);
 struct pair measure_poses(bool ours_first);
 struct pair measure_reading(bool ours_first);
+struct pair measure_playing(bool ours_first);
 struct pair measure_recording_memory(bool ours_first);
 struct pair measure_reading_memory(bool ours_first);
 struct pair measure_live_reader(bool ours_first);

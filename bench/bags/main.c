@@ -22,6 +22,7 @@ static const struct figure {
     {"frames", "MB/s", "plain writes", measure_frames, false, 0.8},
     {"poses", "M/s", "the goal", measure_poses, false, 1},
     {"read", "M/s", "rosbags", measure_reading, false, 10},
+    {"play", "M/s", "the goal", measure_playing, false, 1},
     {"record-memory", "MB", "a tenth as long", measure_recording_memory, true, 1.1},
     {"read-memory", "MB", "a tenth as long", measure_reading_memory, true, 1.1},
     {"live-p50", "us", "no recorder", measure_live_reader, true, 1.1},
@@ -66,9 +67,10 @@ static const struct argp grammar = {
             {0}},
     .parser = parse_option,
     .args_doc = "[FIGURE]...",
-    .doc = "Measure CDR, recording and reading. The exit status is 1 if a target is missed.\v"
-           "The figures are encode, decode, frames, poses, read, record-memory, read-memory and "
-           "live-p50."};
+    .doc =
+        "Measure CDR, recording, reading and playing. The exit status is 1 if a target is missed.\v"
+        "The figures are encode, decode, frames, poses, read, play, record-memory, read-memory and "
+        "live-p50."};
 
 static bool run_figure(const struct figure *figure, size_t rounds)
 {

@@ -67,6 +67,29 @@ struct pair measure_reading(bool ours_first)
     return in_turn(reading_rate, ours_first);
 }
 
+/* Millions a second that reach a reader, from its first to its last. */
+struct pair measure_playing(bool ours_first)
+{
+    (void)ours_first;
+    char arguments[64];
+    snprintf(arguments, sizeof arguments, "play %s --rate max --wait-for-readers 1", poses(true));
+    hal_localization_pose_subscriber *reader;
+    need_ok(hal_localization_pose_connect(stage_node(), NULL, NULL, &reader));
+    struct program player = program_start(RIDL_PROGRAM, arguments);
+    double start = 0;
+    for (uint32_t number = 1; number <= 10 * POSES; number++) {
+        const geometry_msgs_PoseStamped *pose;
+        need_ok(hal_localization_pose_take(reader, RIDL_MS(10000), &pose));
+        need(pose->header.stamp.nanosec == number);
+        need_ok(hal_localization_pose_release(reader, pose));
+        start = number == 1 ? seconds_now() : start;
+    }
+    double seconds = seconds_now() - start;
+    program_finish(player);
+    ridl_close(reader);
+    return (struct pair){10 * POSES / seconds / 1e6, 1};
+}
+
 static double peak_of_cat(bool ten_times)
 {
     char arguments[64], block[1 << 16];
