@@ -10,6 +10,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#define MOST_HISTORY 16000
+#define FIND(text, size, word) ((const char *)memmem(text, size, word, strlen(word)))
+
 #define TEXT(member, key)                                                                          \
     {                                                                                              \
         offsetof(bag_channel, member), key                                                         \
@@ -75,14 +78,23 @@ bag_channel *channels_find(const struct channels *channels, const char *topic)
     return index < channel_count(channels) ? channel_at(channels, index) : NULL;
 }
 
-/* ROS 2 keeps history for a topic that is "transient local", which it also writes as 1. */
+/* The text has a profile for each publisher. Each that is "transient local", which ROS 2 also
+ * writes as 1, keeps a history of its own; a depth of 0 is one that the recorder could not learn.
+ */
 static uint32_t history_of_qos(const char *qos)
 {
-    if (!strstr(qos, "durability: 1\n") && !strstr(qos, "durability: transient_local"))
-        return 0;
-    const char *depth = strstr(qos, "depth: ");
-    unsigned long count = depth ? strtoul(depth + strlen("depth: "), NULL, 10) : 0;
-    return (uint32_t)MIN(MAX(count, 1), 16000);
+    uint64_t history = 0;
+    for (const char *profile = qos, *next; profile; profile = next) {
+        next = *profile ? strstr(profile + 1, "\n- ") : NULL;
+        size_t size = next ? (size_t)(next - profile) + 1 : strlen(profile);
+        if (!FIND(profile, size, "durability: 1\n") &&
+            !FIND(profile, size, "durability: transient_local"))
+            continue;
+        const char *depth = FIND(profile, size, "depth: ");
+        unsigned long count = depth ? strtoul(depth + strlen("depth: "), NULL, 10) : 0;
+        history += MIN(MAX(count, 1), MOST_HISTORY);
+    }
+    return (uint32_t)MIN(history, MOST_HISTORY);
 }
 
 ridl_status channels_add(struct channels *channels, const bag_channel *channel, uint32_t *index)
@@ -201,7 +213,7 @@ ridl_status take_channel_metadata(struct slice map, struct buffer *store, bag_ch
         else if (slice_is(key, "ridl.role"))
             role = index_of(bag_role_names, value);
         else if (slice_is(key, "ridl.history"))
-            channel->history = (uint32_t)MIN(decimal_of(value), 16000);
+            channel->history = (uint32_t)MIN(decimal_of(value), MOST_HISTORY);
         else if (slice_is(key, "ridl.repeated"))
             *repeated = (uint32_t)decimal_of(value);
         else if (slice_is(key, "ridl.format"))

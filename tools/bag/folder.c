@@ -16,7 +16,8 @@
 enum {
     MOST_DEPTH = 16,
     KEY_SIZE = 32,
-    MOST_FILES = 100000,
+    /* Past these the folder is listed instead, since a recorder may write any number of files. */
+    MOST_NAMED_FILES = 100000,
     MOST_METADATA = 32 << 20
 };
 
@@ -38,12 +39,10 @@ struct reading {
 static ridl_status add_file(struct buffer *files, char *path)
 {
     struct bag_file file = {.path = path, .number = (uint32_t)COUNT_IN(*files, struct bag_file)};
-    if (path && file.number < MOST_FILES && put_bytes(files, &file, sizeof file))
+    if (path && put_bytes(files, &file, sizeof file))
         return RIDL_OK;
     free(path);
-    return file.number < MOST_FILES
-               ? bag_fail_memory()
-               : bag_fail(RIDL_LIMIT, "a bag has at most %d files", MOST_FILES);
+    return bag_fail_memory();
 }
 
 /* Old bags put their folder's name first, and some leave out the ending of a compressed file. */
@@ -69,7 +68,9 @@ static bool is_under(const struct reading *reading, size_t depth, const char *ke
 static ridl_status read_value(struct reading *reading, const char *value)
 {
     if (reading->depth == 3 && is_under(reading, 1, "relative_file_paths"))
-        return add_named_file(reading->files, reading->folder, value);
+        return COUNT_IN(*reading->files, struct bag_file) < MOST_NAMED_FILES
+                   ? add_named_file(reading->files, reading->folder, value)
+                   : RIDL_FULL;
     for (size_t i = 0; i < 3; i++)
         if (reading->depth == 5 && is_under(reading, 3, "topic_metadata") &&
             is_under(reading, 4, topic_keys[i]) && !reading->topic[i] &&
@@ -154,6 +155,13 @@ static int is_storage(const struct dirent *entry)
     return fnmatch("*.@(mcap|db3)?(.zstd)", entry->d_name, FNM_EXTMATCH | FNM_PERIOD) == 0;
 }
 
+/* rosbag2 leaves a file beside its .zstd when it plays a bag, or is killed as it compresses. */
+static bool is_compressed_copy(const char *name, const char *before)
+{
+    size_t length = strlen(before);
+    return strncmp(name, before, length) == 0 && strcmp(name + length, ".zstd") == 0;
+}
+
 static ridl_status list_folder(const char *folder, struct buffer *files)
 {
     for (size_t i = 0; i < COUNT_IN(*files, struct bag_file); i++)
@@ -165,11 +173,11 @@ static ridl_status list_folder(const char *folder, struct buffer *files)
         return bag_fail_errno("cannot list %s", folder);
     ridl_status status =
         count ? RIDL_OK : bag_fail(RIDL_INVALID, "%s is no bag: it has no .mcap or .db3", folder);
-    for (int i = 0; i < count; i++) {
-        if (status == RIDL_OK)
+    for (int i = 0; status == RIDL_OK && i < count; i++)
+        if (i == 0 || !is_compressed_copy(entries[i]->d_name, entries[i - 1]->d_name))
             status = add_named_file(files, folder, entries[i]->d_name);
-        free(entries[i]);
-    }
+    while (count > 0)
+        free(entries[--count]);
     free(entries);
     return status;
 }
@@ -192,17 +200,15 @@ ridl_status find_files(const char *path, struct buffer *files, struct channels *
         folder[--length] = '\0';
     struct reading reading = {.folder = length ? folder : ".", .files = files, .topics = topics};
     snprintf(metadata, sizeof metadata, "%s/metadata.yaml", reading.folder);
-    if (stat(metadata, &about) != 0)
-        return list_folder(reading.folder, files); /* as a killed recorder leaves it */
-    if (!S_ISREG(about.st_mode) || about.st_size > MOST_METADATA)
-        return bag_fail(RIDL_LIMIT, "%s must be a file of at most %d MiB", metadata,
-                        MOST_METADATA >> 20);
+    /* A killed recorder leaves none. */
+    if (stat(metadata, &about) != 0 || !S_ISREG(about.st_mode) || about.st_size > MOST_METADATA)
+        return list_folder(reading.folder, files);
     FILE *stream = fopen(metadata, "re");
     if (!stream)
         return bag_fail_errno("cannot open %s", metadata);
     ridl_status status = read_metadata(&reading, metadata, stream);
     fclose(stream);
-    if (status != RIDL_INVALID)
+    if (status != RIDL_INVALID && status != RIDL_FULL)
         return status;
     note_damage(contents, status);
     return list_folder(reading.folder, files);

@@ -131,8 +131,8 @@ static ridl_status list_messages(struct mcap_cursor *self, struct slice records)
         if (!local && status == RIDL_OK)
             status = bag_fail(RIDL_INVALID, "a message is on channel %u, which the file lacks",
                               head->channel);
-        if (!local || entry.time < selection->from || !selection->channels[local->index] ||
-            (local->skips_repeats && head->sequence == 0))
+        if (!local || entry.time < selection->from || entry.time > selection->last ||
+            !selection->channels[local->index] || (local->skips_repeats && head->sequence == 0))
             continue;
         if (!put_bytes(&self->entries, &entry, sizeof entry))
             return bag_fail_memory();

@@ -160,7 +160,8 @@ static ridl_status add_indexed_chunk(struct survey *survey, struct slice content
         span.channels = UINT64_MAX;
     for (; indexes.size > 0; take_bytes(&indexes, 8)) {
         const struct local_channel *local = local_channel(survey->file, take_number(&indexes, 2));
-        span.channels |= local ? channel_bit(local->index) : UINT64_MAX;
+        span.channels |=
+            local ? channel_bit(&survey->contents->channels, local->index) : UINT64_MAX;
     }
     take_bytes(&content, 8);
     bag_compression compression;
@@ -282,7 +283,7 @@ static ridl_status scan_record(struct survey *survey, unsigned opcode, struct sl
     span->start_time = span->channels ? MIN(span->start_time, time) : time;
     span->end_time = MAX(span->end_time, time);
     /* The summary may yet tell of a channel whose own record was damaged. */
-    span->channels |= local ? channel_bit(local->index) : UINT64_MAX;
+    span->channels |= local ? channel_bit(&survey->contents->channels, local->index) : UINT64_MAX;
     if (local)
         local->message_count++;
     return RIDL_OK;

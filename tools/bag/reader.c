@@ -99,6 +99,8 @@ static ridl_status open_cursor(bag_reader *reader, const struct span *span)
     }
     *cursor = (struct cursor){.span = span, .file = file, .selection = &reader->selection};
     status = file->storage->start(cursor);
+    /* One message that is larger than the limit must not keep its neighbours out. */
+    cursor->memory = MIN(cursor->memory, MOST_EXPANDED);
     reader->memory += cursor->memory;
     ridl_status advanced = file->storage->advance(cursor);
     if (cursor->message.data)
@@ -124,10 +126,11 @@ static ridl_status advance_top(bag_reader *reader)
 
 static bool is_wanted(const bag_reader *reader, const struct span *span)
 {
-    if (span->end_time < reader->selection.from)
+    if (span->end_time < reader->selection.from || span->start_time > reader->selection.last)
         return false;
     for (size_t i = 0; i < reader->contents.summary.channel_count; i++)
-        if (reader->selection.channels[i] && span->channels & channel_bit(i))
+        if (reader->selection.channels[i] &&
+            span->channels & channel_bit(&reader->contents.channels, i))
             return true;
     return span->channels == UINT64_MAX; /* messages with no channel are damage to report */
 }
@@ -194,11 +197,17 @@ ridl_status bag_next(bag_reader *reader, const bag_message **message)
 
 void bag_seek(bag_reader *reader, int64_t time)
 {
+    bag_seek_between(reader, time, INT64_MAX);
+}
+
+void bag_seek_between(bag_reader *reader, int64_t first, int64_t last)
+{
     for (size_t i = 0; i < heap_size(reader); i++)
         close_cursor(reader, heap_of(reader)[i]);
     reader->heap.size = reader->next_span = 0;
     reader->top_was_given = reader->has_reported_damage = false;
-    reader->selection.from = time;
+    reader->selection.from = first;
+    reader->selection.last = last;
 }
 
 void bag_select(bag_reader *reader, size_t channel, bool selected)
@@ -286,7 +295,7 @@ ridl_status bag_open_showing(const char *path, bag_show *show, bag_reader **open
     summary->channels = ITEMS_OF(reader->contents.channels.items, bag_channel);
     summary->damage = *reader->contents.damage ? reader->contents.damage : NULL;
     memset(reader->selection.channels, true, count);
-    reader->selection.from = INT64_MIN;
+    bag_seek(reader, INT64_MIN);
     find_times(reader);
     return RIDL_OK;
 }

@@ -47,6 +47,9 @@ ridl_status bag_next(bag_reader *reader, const bag_message **message);
 /* Goes, forwards or back, to the first message at or after `time`. Never blocks. */
 void bag_seek(bag_reader *reader, int64_t time);
 
+/* The same, and until the next seek nothing later than `last` is read or given. */
+void bag_seek_between(bag_reader *reader, int64_t first, int64_t last);
+
 /* Whether bag_next gives this channel's messages. Follow a change with bag_seek, unless nothing has
  * been read since the last. Chunks with no selected channel are not read at all. */
 void bag_select(bag_reader *reader, size_t channel, bool selected);

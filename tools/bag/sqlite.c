@@ -119,7 +119,8 @@ static ridl_status add_topics(struct bag_file *file, struct contents *contents)
     return status;
 }
 
-static ridl_status count_rows(struct bag_file *file, struct span *span)
+static ridl_status count_rows(struct bag_file *file, const struct channels *channels,
+                              struct span *span)
 {
     sqlite3_stmt *rows = prepare(file, "SELECT id, topic_id, timestamp FROM messages NOT INDEXED");
     int64_t last_row = 0;
@@ -136,7 +137,7 @@ static ridl_status count_rows(struct bag_file *file, struct span *span)
         int64_t time = sqlite3_column_int64(rows, 2);
         span->start_time = MIN(span->start_time, time);
         span->end_time = MAX(span->end_time, time);
-        span->channels |= channel_bit(local->index);
+        span->channels |= channel_bit(channels, local->index);
         local->message_count++;
     }
     if ((file->is_damaged = result != SQLITE_DONE))
@@ -166,7 +167,7 @@ static ridl_status survey(struct bag_file *file, struct contents *contents)
     note_damage(contents, damage_at(cut, file, file->size));
     ridl_status status = add_topics(file, contents);
     if (status == RIDL_OK)
-        status = note_damage(contents, count_rows(file, &span));
+        status = note_damage(contents, count_rows(file, &contents->channels, &span));
     file->is_damaged |= is_cut;
     if (status == RIDL_OK && span.channels && !put_bytes(&contents->spans, &span, sizeof span))
         return bag_fail_memory();
@@ -176,16 +177,27 @@ static ridl_status survey(struct bag_file *file, struct contents *contents)
 static ridl_status start(struct cursor *cursor)
 {
     struct sqlite_cursor *self = (struct sqlite_cursor *)cursor;
-    /* A damaged file's index is no guide, and sorting would fail before its first row. */
-    self->rows = prepare(cursor->file,
-                         cursor->file->is_damaged
-                             ? "SELECT id, topic_id, timestamp, data FROM messages NOT INDEXED "
-                               "WHERE timestamp >= ?"
-                             : "SELECT id, topic_id, timestamp, data FROM messages "
-                               "WHERE timestamp >= ? ORDER BY timestamp, id");
+    const struct bag_file *file = cursor->file;
+    /* A damaged file's index is no guide, and sorting would fail before its first row. Topics are
+     * chosen here, so that the data of the others is never read; the + keeps the index of times. */
+    sqlite3_str *query = sqlite3_str_new(NULL);
+    sqlite3_str_appendf(query,
+                        "SELECT id, topic_id, timestamp, data FROM messages %s "
+                        "WHERE timestamp BETWEEN ? AND ? AND +topic_id IN (-1",
+                        file->is_damaged ? "NOT INDEXED" : "");
+    for (unsigned id = 0; id < COUNT_IN(file->locals, struct local_channel); id++)
+        if (local_channel(file, id) && cursor->selection->channels[local_channel(file, id)->index])
+            sqlite3_str_appendf(query, ",%u", id);
+    sqlite3_str_appendall(query, file->is_damaged ? ")" : ") ORDER BY timestamp, id");
+    char *text = sqlite3_str_finish(query);
+    if (!text)
+        return bag_fail_memory();
+    self->rows = prepare(file, text);
+    sqlite3_free(text);
     if (!self->rows)
         return fail_in(cursor->file, 0);
     sqlite3_bind_int64(self->rows, 1, cursor->selection->from);
+    sqlite3_bind_int64(self->rows, 2, cursor->selection->last);
     return RIDL_OK;
 }
 
@@ -199,7 +211,7 @@ static ridl_status advance(struct cursor *cursor)
         self->last_row = sqlite3_column_int64(rows, 0);
         const struct local_channel *local =
             local_channel(cursor->file, (uint64_t)sqlite3_column_int64(rows, 1));
-        if (!local || !cursor->selection->channels[local->index])
+        if (!local)
             continue;
         int64_t time = sqlite3_column_int64(rows, 2);
         const void *data = sqlite3_column_blob(rows, 3);

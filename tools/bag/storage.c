@@ -2,6 +2,8 @@
 
 #include "tools/bag/compression.h"
 
+#include <ridl/node.h>
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -84,15 +86,27 @@ static ridl_status identify(struct bag_file *file, int fd, bool *is_compressed)
                     file->path);
 }
 
-/* Both storages need to seek. /tmp is often memory. */
+/* sqlite3 opens only what has a name, so the file has one for that moment. */
+static ridl_status open_nameless(struct bag_file *file, int fd, const char *folder)
+{
+    char source[32], path[PATH_MAX];
+    snprintf(source, sizeof source, "/proc/self/fd/%d", fd);
+    snprintf(path, sizeof path, "%s/ridl-bag-%d-%" PRId64, folder, gettid(), ridl_monotonic_ns());
+    if (linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0)
+        return bag_fail_errno("cannot expand %s into %s (see TMPDIR)", file->path, path);
+    ridl_status status = file->storage->open(file, path);
+    unlink(path);
+    return status;
+}
+
+/* Both storages need to seek. /tmp is often memory. With no name, Ctrl-C leaves nothing behind. */
 static ridl_status open_expanded(struct bag_file *file, int input, struct contents *contents)
 {
     const char *folder = getenv("TMPDIR");
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/ridl-bag-XXXXXX", folder && *folder ? folder : "/var/tmp");
-    int output = mkostemp(path, O_CLOEXEC);
+    folder = folder && *folder ? folder : "/var/tmp";
+    int output = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
     if (output < 0)
-        return bag_fail_errno("cannot expand %s into %s (see TMPDIR)", file->path, path);
+        return bag_fail_errno("cannot expand %s into %s (see TMPDIR)", file->path, folder);
     struct expansion expansion = {file->path, input, output, 0, file->size, contents->show};
     ridl_status status = expand_file(&expansion);
     if (status != RIDL_OK && status != RIDL_INVALID)
@@ -101,10 +115,9 @@ static ridl_status open_expanded(struct bag_file *file, int input, struct conten
     if (status == RIDL_OK)
         status = identify(file, output, NULL);
     if (status == RIDL_OK)
-        status = file->storage->open(file, path);
+        status = open_nameless(file, output, folder);
     file->users = status == RIDL_OK;
     contents->summary.compression = bag_compression_names[BAG_ZSTD];
-    unlink(path);
     close(output);
     return status;
 }

@@ -17,9 +17,10 @@ struct span {
     bool is_chunk; /* false: loose records */
 };
 
-static inline uint64_t channel_bit(size_t channel)
+/* Channels share bits. Those with history have their own, since a seek looks for them alone. */
+static inline uint64_t channel_bit(const struct channels *channels, size_t index)
 {
-    return UINT64_C(1) << channel % 64;
+    return UINT64_C(1) << (channel_at(channels, index)->history ? 48 + index % 16 : index % 48);
 }
 
 /* One of the file's own channel ids. */
@@ -62,7 +63,7 @@ struct contents {
 };
 
 struct selection {
-    int64_t from;
+    int64_t from, last;
     bool *channels;
 };
 

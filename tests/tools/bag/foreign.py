@@ -141,6 +141,9 @@ def write_hostile():
         "CREATE VIEW topics AS WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT 1 FROM n) "
         "SELECT id FROM n"
     )
+    write_rosbags("times", StoragePlugin.SQLITE3, numbers=[0, 1])
+    with sqlite3.connect("times/times.db3") as database:
+        database.execute("UPDATE messages SET timestamp = (2 * timestamp - 1) << 62")
     os.mkdir("nested")
     write_mcap("nested/nested.mcap")
     Path("nested/metadata.yaml").write_text("[" * 10_000_000)

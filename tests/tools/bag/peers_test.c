@@ -111,6 +111,9 @@ Test(peers, every_style_of_bag_is_read)
         bag_select(reader, 0, false);
         bag_seek(reader, 150);
         assert_equal(number_of(next_message(reader)), 151);
+        bag_seek_between(reader, 151, 151);
+        assert_equal(number_of(next_message(reader)), 151);
+        assert_true(!next_message(reader));
         bag_close(reader);
     }
     globfree(&styles);
@@ -141,4 +144,6 @@ Test(peers, false_lengths_and_bombs_are_refused_within_a_gibibyte)
     for (size_t i = 0; i < COUNT(cases); i++)
         assert_contains(assert_shell(1, MEMORY_CAP "ridl bag cat hostile/%s", cases[i][0]),
                         cases[i][1]);
+    assert_contains(assert_shell(1, "ridl play hostile/times"), "292 years");
+    assert_contains(assert_shell(1, "ridl bag recover hostile/times"), "before 1970");
 }

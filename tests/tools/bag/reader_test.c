@@ -1,6 +1,9 @@
 #include "tests/tools/bag/bags.h"
 
+#include <zstd.h>
+
 #include <stdio.h>
+#include <stdlib.h>
 
 TOOL_SUITE(reader);
 
@@ -52,6 +55,56 @@ Test(reader, a_bag_may_have_more_files_than_a_process_may_open)
     make_numbered("bag", WRITING(.max_duration = 1), 200, 1);
     set_soft_limit(RLIMIT_NOFILE, 40);
     check_numbered("bag", 200);
+}
+
+Test(reader, a_bag_opens_though_its_metadata_is_too_long_to_read)
+{
+    make_numbered("bag", WRITING(.max_duration = 5), 20, 1);
+    assert_shell(0, "{ echo 'a:'; echo ' relative_file_paths:'; yes ' - x' | head -100001; } "
+                    ">bag/metadata.yaml");
+    check_numbered("bag", 20);
+    assert_shell(0, "truncate -s 40M bag/metadata.yaml");
+    check_numbered("bag", 20);
+}
+
+Test(reader, a_message_past_the_limit_of_overlap_may_have_neighbours)
+{
+    bag_writer *writer = create_numbered("bag", NULL);
+    assert_bag_ok(write_numbered(writer, 0, 0, 8));
+    assert_bag_ok(write_numbered(writer, 2, 2, 385 << 20));
+    assert_bag_ok(write_numbered(writer, 1, 1, 8));
+    finish_writing(writer);
+    check_numbered("bag", 3);
+}
+
+static void compress_file(const char *path, const char *output)
+{
+    static char plain[64 * KIB], packed[64 * KIB];
+    FILE *in = fopen(path, "re"), *out = fopen(output, "we");
+    size_t size = ZSTD_compress(packed, sizeof packed, plain, fread(plain, 1, sizeof plain, in), 1);
+    assert_equal(fwrite(packed, 1, size, out), size);
+    fclose(in);
+    fclose(out);
+}
+
+static void check_nothing_is_left(const char *file, uint64_t offset, uint64_t size)
+{
+    (void)file, (void)offset, (void)size;
+    assert_same_text(assert_shell(0, "ls -A scratch; touch shown"), "");
+}
+
+Test(reader, a_compressed_file_is_read_once_and_expands_where_a_kill_leaves_nothing)
+{
+    make_numbered("bag", NULL, 9, 4);
+    compress_file("bag/bag_0.mcap", "bag/bag_0.mcap.zstd");
+    assert_shell(0, "rm bag/metadata.yaml && mkdir scratch");
+    check_numbered("bag", 9);
+    setenv("TMPDIR", "scratch", true);
+    bag_reader *reader;
+    assert_bag_ok(bag_open_showing("bag/bag_0.mcap.zstd", check_nothing_is_left, &reader));
+    assert_shell(0, "test -e shown && rmdir scratch");
+    assert_equal(number_of(next_message(reader)), 0);
+    bag_close(reader);
 }
 
 Test(reader, the_first_format_still_opens)

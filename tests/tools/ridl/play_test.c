@@ -126,6 +126,30 @@ Test(play, a_span_loops_with_the_history_before_it_each_time)
     tool_interrupt(player, 0);
 }
 
+Test(play, a_seek_finds_the_history_of_each_publisher_however_old_it_is)
+{
+#define PROFILE(durability) "- history: 3\n  depth: 0\n  durability: " durability "\n  lifespan: 0"
+    uint32_t frames = add_topic("/tf_static", PROFILE("1") "\n" PROFILE("2") "\n" PROFILE("1"));
+    uint32_t poses = add_topic("/pose", PROFILE("transient_local"));
+    for (int i = 0; i < 3; i++) {
+        add_number(frames, i * HOUR, 100 + i);
+        add_number(poses, 2 * HOUR + i, 200 + i);
+    }
+    finish_with_numbers(4, HOUR);
+    ridl_subscriber *old = read_numbers("ros/tf_static"), *recent = read_numbers("ros/pose");
+    assert_contains(assert_shell(0, "ridl play in --start 7200.1 -r max"), "played 4 messages");
+    assert_numbers(old, 101, 102);
+    assert_numbers(recent, 202, 202);
+}
+
+Test(play, a_low_limit_on_descriptors_is_raised)
+{
+    for (char topic[] = "/a"; topic[1] < 'u'; topic[1]++)
+        add_number(add_topic(topic, ""), 0, 0);
+    finish_with_numbers(1, 0);
+    assert_contains(assert_shell(0, "ulimit -Sn 40; ridl play in"), "played 21 messages");
+}
+
 Test(play, the_clock_is_the_bags_stands_still_in_a_pause_and_ends_with_the_player)
 {
     finish_with_numbers(2, HOUR);
@@ -299,3 +323,24 @@ Test(corpus, a_real_recording_reaches_generated_code_over_iceoryx, .fini = fixtu
     }
     assert_same_text(ridl_transport(frames), "iceoryx");
 }
+
+#ifdef DEMO_FOLDER
+/* In a checkout that has this build's programs, where nothing is built or installed. */
+Test(play, the_demo_runs_its_consumer_on_a_recording)
+{
+    struct tool *recorder = tool_start("ridl record -o in");
+    tool_await(recorder, "writing");
+    assert_shell(0,
+                 "mkdir tools build stubs && cp '" DEV_SCRIPT "' tools && "
+                 "ln -s '" DEMO_FOLDER "' build/bin && ln -s /bin/true stubs/cmake && "
+                 "printf '#!/bin/sh\\necho ii' >stubs/dpkg-query && chmod +x stubs/dpkg-query && "
+                 "build/bin/demo-camera --seconds 0.1 && build/bin/demo-pose --seconds 0.1");
+    tool_interrupt(recorder, 0);
+    const char *said = assert_shell(0, "PATH=$PWD/stubs:$PATH tools/dev demo in");
+    assert_contains(said, "640x480 32FC1");
+    assert_contains(said, "position   ended at");
+    assert_shell(0, "ridl record -o empty --duration 1ms");
+    assert_contains(assert_shell(1, "PATH=$PWD/stubs:$PATH tools/dev demo empty"),
+                    "no depth images");
+}
+#endif

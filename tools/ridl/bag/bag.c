@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static bool line_is_shown;
@@ -58,8 +59,16 @@ static void show_reading(const char *file, uint64_t offset, uint64_t size)
         show_progress("read %.0f%% of %s", 100.0 * (double)offset / (double)size, basename(file));
 }
 
+void allow_more_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 bag_reader *open_bag(const char *path)
 {
+    allow_more_descriptors();
     bag_reader *reader;
     if (bag_open_showing(path, show_reading, &reader) != RIDL_OK)
         complain_of_bag();

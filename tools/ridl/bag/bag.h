@@ -5,7 +5,10 @@
 #include "tools/bag/reader.h"
 #include "tools/bag/writer.h"
 
-/* With progress. NULL once it has said why. */
+/* A live channel takes about five, and each compressed file of a bag one. */
+void allow_more_descriptors(void);
+
+/* With progress, and more descriptors. NULL once it has said why. */
 bag_reader *open_bag(const char *path);
 
 /* Says bag_last_error, and gives EXIT_FAILURE. */

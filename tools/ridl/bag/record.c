@@ -7,7 +7,6 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <time.h>
 
 enum {
@@ -159,14 +158,6 @@ static int record(struct request *request, ridl_node *node, bag_writer *writer)
     end_progress();
     tell_of_unmatched(request, "ever provided");
     return status == RIDL_OK ? EXIT_SUCCESS : EXIT_FAILURE;
-}
-
-/* Each channel takes about five. */
-static void allow_more_descriptors(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
 static int run(int argc, char **argv)

@@ -92,6 +92,10 @@ static int run(int argc, char **argv)
     bag_reader *reader = open_bag(request.path);
     if (!reader)
         return EXIT_FAILURE;
+    if (bag_summary_of(reader)->start_time < 0) {
+        bag_close(reader);
+        return complain("%s has times before 1970, which MCAP cannot hold", request.path);
+    }
     char *output =
         request.output ? need_memory(strdup(request.output)) : default_output(request.path);
     const char *compression =

@@ -107,7 +107,9 @@ static const struct argp grammar = {
 static bool play(bag_reader *bag, ridl_node *node, const struct play_options *options)
 {
     const bag_summary *summary = bag_summary_of(bag);
-    int64_t length = summary->end_time - summary->start_time;
+    int64_t length;
+    if (__builtin_sub_overflow(summary->end_time, summary->start_time, &length))
+        return !complain("the bag's times cannot be true: they span more than 292 years");
     if (options->start > length)
         return !complain("--start is past the end of the bag, which lasts %.3f s",
                          (double)length / 1e9);

@@ -9,6 +9,7 @@
 #include <sys/param.h>
 
 #define SEEK_STEP RIDL_MS(5000)
+#define FIRST_REACH RIDL_MS(250) /* of the search for history */
 #define LOOK_PERIOD RIDL_MS(100)
 #define READERS_PERIOD RIDL_MS(2)
 #define LONGEST_WAIT 1e18
@@ -81,27 +82,53 @@ static uint32_t history_of(const struct track *track)
                                                                           : 0;
 }
 
-/* One pass counts each channel's samples before `time`, and another sends the last of them. */
-static void send_history(struct timeline *timeline, int64_t time)
+struct search {
+    bool is_open; /* the channel's history is still to be sent */
+    uint64_t to_come;
+};
+
+/* One pass counts each channel's samples from `from` to before `time`, and another sends the last
+ * of them, for the channels that have enough there. Whether any is left that has too few. */
+static bool send_history_from(struct timeline *timeline, struct search *searches, int64_t from,
+                              int64_t time)
 {
     struct cast *cast = timeline->cast;
     const struct track *tracks = cast->tracks->track;
-    uint64_t *to_come = need_memory(calloc(cast->tracks->count, sizeof *to_come));
-    for (size_t i = 0; i < cast->tracks->count; i++)
-        bag_select(cast->bag, i, history_of(&tracks[i]) > 0);
-    for (int pass = 0; pass < 2; pass++) {
-        bag_seek(cast->bag, bag_summary_of(cast->bag)->start_time);
-        const bag_message *message;
-        while (!should_stop() && (message = next_message(timeline, false)) &&
-               message->time < time) {
-            if (pass == 0)
-                to_come[message->channel]++;
-            else if (--to_come[message->channel] < history_of(&tracks[message->channel]))
-                while (!cast_send(cast, message) && !should_stop())
-                    continue;
-        }
+    const bag_message *message;
+    for (size_t i = 0; i < cast->tracks->count; i++) {
+        bag_select(cast->bag, i, searches[i].is_open);
+        searches[i].to_come = 0;
     }
-    free(to_come);
+    bag_seek_between(cast->bag, from, time - 1);
+    while (!should_stop() && (message = next_message(timeline, false)))
+        searches[message->channel].to_come++;
+
+    bool is_any_open = false, is_all = from == bag_summary_of(cast->bag)->start_time;
+    for (size_t i = 0; i < cast->tracks->count; i++) {
+        searches[i].is_open &= !is_all && searches[i].to_come < history_of(&tracks[i]);
+        is_any_open |= searches[i].is_open;
+        bag_select(cast->bag, i, !searches[i].is_open && searches[i].to_come);
+    }
+    bag_seek_between(cast->bag, from, time - 1);
+    while (!should_stop() && (message = next_message(timeline, false)))
+        if (--searches[message->channel].to_come < history_of(&tracks[message->channel]))
+            while (!cast_send(cast, message) && !should_stop())
+                continue;
+    return is_any_open;
+}
+
+/* Reaches further back each time, so that a busy channel does not have the whole bag read. */
+static void send_history(struct timeline *timeline, int64_t time)
+{
+    const struct tracks *tracks = timeline->cast->tracks;
+    struct search *searches = need_memory(calloc(tracks->count, sizeof *searches));
+    for (size_t i = 0; i < tracks->count; i++)
+        searches[i].is_open = history_of(&tracks->track[i]) > 0;
+    int64_t most = time - bag_summary_of(timeline->cast->bag)->start_time;
+    for (int64_t reach = MIN(FIRST_REACH, most);
+         send_history_from(timeline, searches, time - reach, time);)
+        reach = reach < most / 16 ? reach * 16 : most;
+    free(searches);
 }
 
 static void seek(struct timeline *timeline, int64_t time)
