@@ -54,12 +54,29 @@ static void await_match(dds_entity_t writer)
         usleep(1000);
 }
 
-/* It stays on loan until the program ends. */
+static dds_entity_t lender;
+static void *loan;
+
+static void end_loan(void)
+{
+    if (loan)
+        dds_return_loan(lender, &loan, 1);
+    loan = NULL;
+}
+
+/* It lasts until the next take. */
 static void *take(dds_entity_t reader, dds_sample_info_t *info)
 {
-    for (void *sample = NULL;; sample = NULL, usleep(1000))
-        if (must(dds_take(reader, &sample, info, 1, 1)) && info->valid_data)
+    for (;; usleep(1000)) {
+        void *sample = NULL;
+        end_loan();
+        if (must(dds_take(reader, &sample, info, 1, 1)) == 0)
+            continue;
+        lender = reader;
+        loan = sample;
+        if (info->valid_data)
             return sample;
+    }
 }
 
 static void await_node_of(const dds_guid_t *writer)
@@ -234,5 +251,6 @@ int main(int argc, char **argv)
     for (size_t i = 0; argc == 2 && i < sizeof parts / sizeof *parts; i++)
         if (strcmp(parts[i].name, argv[1]) == 0)
             parts[i].run();
+    end_loan();
     return dds_delete(DDS_CYCLONEDDS_HANDLE) != DDS_RETCODE_OK;
 }

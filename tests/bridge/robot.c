@@ -133,9 +133,9 @@ static void provide_streams(ridl_node *node)
     prm_camera_intrinsics_publisher *intrinsics;
     prm_debug_alerts_subscriber *alerts;
     sensor_msgs_CameraInfo *info;
-    must(hal_localization_pose_provide(node, NULL, &pose));
+    must(hal_localization_pose_provide(node, &(ridl_publisher_options){.depth = 8000}, &pose));
     must(ridl_timer_open(node, RIDL_MS(1), send_pose, pose, NULL));
-    must(prm_camera_depth_provide(node, NULL, &depth));
+    must(prm_camera_depth_provide(node, &(ridl_publisher_options){.depth = 64}, &depth));
     must(ridl_timer_open(node, RIDL_MS(1000) / 30, send_depth, depth, NULL));
     must(prm_camera_intrinsics_provide(node, NULL, &intrinsics));
     must(prm_camera_intrinsics_loan(intrinsics, 0, &info));
