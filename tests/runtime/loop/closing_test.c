@@ -81,6 +81,7 @@ LoopTest(closing, a_publisher_and_a_watcher_close_themselves)
     ridl_node *node = open_node("camera");
     Camera *camera = provide_frames(node, NULL);
     assert_ok(ridl_on_peer(camera, close_in_peer, camera));
+    provide_echo(node); /* the camera may have gone before the watcher is read */
     ridl_watcher *watcher;
     assert_ok(ridl_watch_providers(node, NULL, &watcher));
     assert_ok(ridl_on_provider(watcher, close_in_provider, watcher));
