@@ -107,11 +107,46 @@ Test(reader, a_compressed_file_is_read_once_and_expands_where_a_kill_leaves_noth
     bag_close(reader);
 }
 
+/* It prints as it did when it was new, and its contracts can be played. */
+static bag_reader *open_golden(const char *name)
+{
+    assert_shell(0,
+                 "ln -s '" TEST_FOLDER "/golden' golden && "
+                 "ridl bag cat --json golden/%s | cmp - golden/%s.jsonl && ln -s golden/%s bag",
+                 name, name, name);
+    bag_reader *reader = open_reader("bag");
+    const bag_summary *bag = bag_summary_of(reader);
+    for (size_t i = 0; i < bag->channel_count; i++) {
+        const ridl_contract *contract;
+        assert_bag_ok(bag_contract(reader, i, &contract));
+        assert_same_text(contract->id, bag->channels[i].contract_id);
+        assert_equal(contract->kind, bag->channels[i].kind);
+    }
+    return reader;
+}
+
+Test(reader, commands_of_the_first_format_still_pair_up)
+{
+    bag_reader *reader = open_golden("format1_commands");
+    unsigned events[3] = {0}; /* by call, a bit for each */
+    for (const bag_message *message; (message = next_message(reader));) {
+        ridl_event event;
+        ridl_call call;
+        if (bag_summary_of(reader)->channels[message->channel].kind == RIDL_INPUT_STREAM)
+            continue;
+        assert_bag_ok(bag_call_event(reader, message, &event, &call));
+        assert_true(call < COUNT(events));
+        events[call] |= event == RIDL_EVENT_SAMPLE ? 0 : 1U << event;
+    }
+    unsigned each = 1 << RIDL_EVENT_REQUEST | 1 << RIDL_EVENT_ACCEPTED | 1 << RIDL_EVENT_OUTCOME;
+    assert_equal(events[1], each | 1 << RIDL_EVENT_CANCEL);
+    assert_equal(events[2], each | 1 << RIDL_EVENT_PROGRESS);
+    bag_close(reader);
+}
+
 Test(reader, the_first_format_still_opens)
 {
-    assert_shell(0, "ln -s '" TEST_FOLDER "/golden' golden && "
-                    "ridl bag cat --json golden/format1 | cmp - golden/format1.jsonl");
-    bag_reader *reader = open_reader("golden/format1");
+    bag_reader *reader = open_golden("format1");
     const bag_summary *bag = bag_summary_of(reader);
     assert_equal(bag->format_version, 1);
     assert_equal(bag->file_count, 2);
@@ -121,12 +156,6 @@ Test(reader, the_first_format_still_opens)
     assert_equal(poses->message_count, 6);
     assert_equal(poses->lost, 194);
     assert_equal(poses->history, 1);
-    for (size_t i = 0; i < bag->channel_count; i++) {
-        const ridl_contract *contract;
-        assert_bag_ok(bag_contract(reader, i, &contract));
-        assert_same_text(contract->id, bag->channels[i].contract_id);
-        assert_equal(contract->kind, bag->channels[i].kind);
-    }
     assert_equal(
         channel_named(reader, "/com_example_slam/robonix/system/debug/ping/response")->role,
         RIDL_ROLE_RESULT);

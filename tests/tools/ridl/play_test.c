@@ -118,7 +118,7 @@ Test(play, a_span_loops_with_the_history_before_it_each_time)
     finish_with_numbers(10, RIDL_MS(1));
     ridl_subscriber *numbers = read_numbers("ros/numbers");
     ridl_subscriber *history = read_numbers("ros/maps/n2d_grid");
-    struct tool *player = tool_start("ridl play in --loop --start 4ms --duration 2ms -r 0.1");
+    struct tool *player = tool_start("ridl play in --loop --start 4ms --duration 3ms -r 0.1");
     for (int round = 0; round < 3; round++) {
         assert_numbers(history, 101, 102);
         assert_numbers(numbers, 4, 6);

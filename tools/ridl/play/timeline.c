@@ -227,7 +227,7 @@ bool timeline_play(struct cast *cast, const struct play_options *options, ridl_c
         .options = options,
         .clock = clock,
         .first_time = first_time,
-        .last_time = first_time + MIN(options->duration, bag->end_time - first_time),
+        .last_time = first_time + MIN(options->duration - 1, bag->end_time - first_time),
         .is_held = true,
         .is_paused = options->paused,
     };
