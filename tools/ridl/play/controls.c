@@ -47,9 +47,14 @@ static void take_terminal(void)
     tcsetattr(STDIN_FILENO, TCSANOW, &by_key);
 }
 
+void controls_catch_pause(void)
+{
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART},
+              NULL);
+}
+
 bool controls_open(void)
 {
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = note_signal}, NULL);
     sigaction(SIGCONT, &(struct sigaction){.sa_handler = note_signal}, NULL);
     take_terminal();
     atexit(restore_terminal);

@@ -13,6 +13,9 @@ enum control {
     CONTROL_CONTINUED, /* the process was stopped for a while */
 };
 
+/* Before any slow work, since the signal would otherwise end the program. */
+void controls_catch_pause(void);
+
 /* True if keys will be read. The terminal is put back at exit. */
 bool controls_open(void);
 

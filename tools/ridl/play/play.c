@@ -1,5 +1,6 @@
 #include "tools/ridl/address.h"
 #include "tools/ridl/bag/bag.h"
+#include "tools/ridl/play/controls.h"
 #include "tools/ridl/play/timeline.h"
 #include "tools/ridl/subcommand.h"
 
@@ -136,6 +137,7 @@ static bool play(bag_reader *bag, ridl_node *node, const struct play_options *op
 static int run(int argc, char **argv)
 {
     struct play_options options = {.rate = 1, .duration = RIDL_FOREVER};
+    controls_catch_pause();
     parse_arguments(&grammar, argc, argv, &options);
     bag_reader *bag = open_bag(options.bag);
     ridl_node *node = bag ? open_tool_node() : NULL;
