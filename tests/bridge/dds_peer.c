@@ -159,13 +159,13 @@ static void call(void)
     }
 }
 
-static void serve(void)
+static void serve_as(const char *request_data)
 {
     static char on[] = "switched on", other[] = "for another client";
     dds_entity_t replies = open_end("rr/powerReply", DESCRIPTOR(std_srvs, srv, SetBool_Response),
                                     WRITER, "serviceid=9;");
     dds_entity_t requests = open_end("rq/powerRequest", DESCRIPTOR(std_srvs, srv, SetBool_Request),
-                                     READER, "serviceid=9;");
+                                     READER, request_data);
     for (dds_sample_info_t info;;) {
         const TYPE(std_srvs, srv, SetBool_Request) *request = take(requests, &info);
         if (!request->data)
@@ -176,6 +176,16 @@ static void serve(void)
         reply = (TYPE(std_srvs, srv, SetBool_Response)){request->guid, request->seq, true, on};
         must(dds_write(replies, &reply));
     }
+}
+
+static void serve(void)
+{
+    serve_as("serviceid=9;");
+}
+
+static void serve_other_request(void)
+{
+    serve_as("serviceid=9;typehash=RIHS01_0123;");
 }
 
 static void say(dds_entity_t writer, const char *words, int64_t age)
@@ -210,6 +220,20 @@ static void lag(void)
         say(writer, "from an hour behind", DDS_SECS(3600));
 }
 
+/* A path that grows a steady delay and then clears, after which the clock is set back. */
+static void congest(void)
+{
+    dds_entity_t writer = open_end("rt/alerts", DESCRIPTOR(std_msgs, msg, String), WRITER, "");
+    for (int i = 0; i < 3; i++)
+        say(writer, "prompt", 0);
+    usleep(1000000);
+    for (dds_time_t end = dds_time() + DDS_MSECS(1500); dds_time() < end; usleep(20000))
+        say(writer, "delayed", DDS_SECS(1));
+    say(writer, "prompt", 0);
+    for (;; usleep(20000))
+        say(writer, "set back", DDS_SECS(3600));
+}
+
 static void hear(void)
 {
     dds_entity_t reader = open_end("rt/alerts", DESCRIPTOR(std_msgs, msg, String), READER, "");
@@ -242,8 +266,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } parts[] = {{"listen", listen_once},  {"talk", talk}, {"call", call}, {"serve", serve},
-                 {"misbehave", misbehave}, {"lag", lag},   {"hear", hear}, {"survey", survey}};
+    } parts[] = {{"listen", listen_once},  {"talk", talk},
+                 {"call", call},           {"serve", serve},
+                 {"misbehave", misbehave}, {"lag", lag},
+                 {"hear", hear},           {"survey", survey},
+                 {"congest", congest},     {"serve-other-request", serve_other_request}};
     setlinebuf(stdout);
     const char *domain = getenv("ROS_DOMAIN_ID");
     participant = must(dds_create_participant(

@@ -1,4 +1,5 @@
 #include "tests/bridge/hosts.h"
+#include "tests/support/roudi.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -134,7 +135,8 @@ Test(ros, an_action_has_the_names_and_hashes_of_ros)
 
 Test(ros, what_a_partition_held_up_is_not_sent_to_ros_later)
 {
-    tool_start("%s ridl bridge ros2 --interface eth0 --from-ros robot:alerts", here);
+    struct tool *bridge =
+        tool_start("%s ridl bridge ros2 --interface eth0 --from-ros robot:alerts", here);
     struct tool *peer = tool_start("%s dds-peer hear", there);
     struct tool *pub = tool_start("ridl pub --timeout 20 --rate 20 robot:alerts '{data: early}'");
     tool_await(peer, "heard early");
@@ -145,6 +147,7 @@ Test(ros, what_a_partition_held_up_is_not_sent_to_ros_later)
     mend_cable();
     tool_start("ridl pub --rate 20 robot:alerts '{data: fresh}'");
     assert_true(!strstr(tool_await(peer, "heard fresh"), "stale"));
+    tool_await(bridge, "lost so far");
 }
 
 Test(ros, what_is_malformed_mismatched_or_stale_is_counted_and_not_delivered)
@@ -167,6 +170,36 @@ Test(ros, a_publisher_whose_clock_differs_is_heard_once_that_is_clear)
     start_peer("lag");
     tool_await(bridge, "1 late so far: sent 360");
     tool_await(robot, "alert from an hour behind");
+}
+
+Test(ros, a_steady_delay_is_not_taken_for_a_clock_but_a_step_back_is)
+{
+    struct tool *robot = start_robot("");
+    tool_start("%s ridl bridge ros2 --to-ros robot:alerts", here);
+    start_peer("congest");
+    tool_await(robot, "alert prompt");
+    assert_true(!strstr(tool_await(robot, "alert set back"), "delayed"));
+}
+
+Test(ros, a_server_whose_request_has_another_type_is_not_called)
+{
+    struct tool *bridge = tool_start(BRIDGE "--from-ros ros:power", here);
+    start_peer("serve-other-request");
+    tool_await(bridge, "type mismatch on rq/powerRequest");
+    assert_shell(1, "ridl call --timeout 0.5 ros:power '{data: true}'");
+    assert_contains(tool_interrupt(bridge, 0), ": 0 carried");
+}
+
+Test(ros, a_file_may_have_aliases_and_empty_lists)
+{
+    assert_shell(0,
+                 "printf -- '---\\nto-ros: [&seen camera/depth]\\nimport:\\n# - pose\\nexport:\\n"
+                 "  - *seen\\n  - pose\\n' > bridge.yaml");
+    struct tool *bridge = tool_start(BRIDGE "--config bridge.yaml", here);
+    tool_await(bridge, "on loopback only");
+    assert_contains(tool_interrupt(bridge, 0),
+                    "to-ros camera/depth: 0 carried\n"
+                    "export camera/depth: 0 carried\nexport pose: 0 carried\n");
 }
 
 Test(ros, what_came_from_ros_is_not_sent_back_by_any_bridge)
@@ -197,6 +230,22 @@ Test(ros, it_stays_on_loopback_until_it_is_given_an_interface)
     }
 }
 
+static void export_on_ports(void)
+{
+    ridl_server *server;
+    assert_ok(ridl_provide_server(open_node("robot"),
+                                  load_contract(NULL, "test/bridge/count", NULL), NULL, &server));
+    struct tool *bridge = tool_start("unshare -rn sh -c 'ip link set lo up; "
+                                     "exec ridl bridge ros2 --export robot:count'");
+    tool_await(bridge, "open for the command");
+    assert_true(!strchr(tool_interrupt(bridge, 0), '[')); /* as each line of iceoryx's has */
+}
+
+Test(ros, on_iceoryx_ports_a_command_opens_and_iceoryx_says_nothing)
+{
+    run_on_ports(ROOMY_POOLS, export_on_ports);
+}
+
 Test(ros, channels_that_cannot_cross_are_explained)
 {
     start_robot("");
@@ -224,7 +273,15 @@ Test(ros, wrong_settings_are_refused)
         {"--export pose --peer \"a'/>\"", "no name or address"},
         {"--export pose --domain 233", "232"},
         {"--config absent.yaml", "cannot read absent.yaml"},
-        {"--config typo.yaml", "typo.yaml: there is no setting 'exports'"}};
+        {"--config typo.yaml", "typo.yaml:1: there is no setting 'exports'"},
+        {"--config .", "Is a directory"},
+        {"--config tab.yaml", "tab.yaml: line 2"},
+        {"--config two.yaml", "two.yaml: line 3"},
+        {"--config wide.yaml", "not UTF-8"},
+        {"--from-ros $(printf n%0300d 0):pose", "a node's name has"}};
+    assert_shell(
+        0, "printf 'export:\\n\\t- pose\\n' > tab.yaml; iconv -t UTF-16 tab.yaml > wide.yaml");
+    assert_shell(0, "printf 'export: [pose]\\n---\\nmax-age: 1ms\\n' > two.yaml");
     assert_shell(0, "echo 'exports: [pose]' > typo.yaml");
     for (size_t i = 0; i < COUNT(cases); i++)
         assert_contains(assert_shell(2, BRIDGE "%s", here, cases[i][0]), cases[i][1]);

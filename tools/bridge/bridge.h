@@ -45,6 +45,7 @@ struct route_plan {
     char node[RIDL_NODE_NAME_SIZE];
 
     uint64_t tallies[TALLY_COUNT]; /* for reading once the bridge has ended */
+    _Atomic uint64_t expired;      /* in Cyclone, which outlasts the route; not yet in `tallies` */
 };
 
 struct bridge_plan {
@@ -60,6 +61,7 @@ struct bridge_plan {
 
 /* "to-ros" and so on, as the options are spelled. */
 extern const char *const way_names[WAY_COUNT];
+extern const char *const tally_words[TALLY_COUNT];
 
 /* Runs until should_stop. False if it could not start. */
 bool run_bridge(ridl_node *node, struct bridge_plan *plan);

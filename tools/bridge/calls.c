@@ -14,8 +14,13 @@ bool open_client(struct route *route)
 {
     ridl_client_options options = {.max_calls = MOST_CALLS, .progress_depth = 500};
     ridl_client *client;
-    if (ridl_connect_client(route->tool_node, route->binding.contract, route->binding.node,
-                            &options, &client) != RIDL_OK)
+    const struct binding *binding = &route->binding;
+    ridl_status status =
+        ridl_connect_client(route->tool_node, binding->contract, binding->node, &options, &client);
+    if (status == RIDL_LIMIT) /* every transport allows the defaults */
+        status =
+            ridl_connect_client(route->tool_node, binding->contract, binding->node, NULL, &client);
+    if (status != RIDL_OK)
         return route_say(route, "%s", ridl_last_error());
     route->endpoint = client;
     ridl_wait_for_peers(client, 1, RIDL_MS(1000));

@@ -4,6 +4,7 @@
 #include "tools/ridl/subcommand.h"
 #include "tools/text/text.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -58,8 +59,6 @@ static bool find_contract(ridl_node *node, struct route_plan *route)
 
 static void print_tallies(const struct route_plan *route, bool is_json)
 {
-#define TALLY_WORD(name, word) word,
-    static const char *const words[] = {TALLIES(TALLY_WORD)};
     struct text text = {0};
     if (is_json) {
         text_printf(&text, "{\"way\":\"%s\",\"channel\":", way_names[route->way]);
@@ -69,18 +68,28 @@ static void print_tallies(const struct route_plan *route, bool is_json)
     }
     for (enum tally tally = 0; tally < TALLY_COUNT; tally++)
         if (is_json)
-            text_printf(&text, ",\"%s\":%" PRIu64, words[tally], route->tallies[tally]);
+            text_printf(&text, ",\"%s\":%" PRIu64, tally_words[tally], route->tallies[tally]);
         else if (tally == CARRIED || route->tallies[tally])
             text_printf(&text, "%s %" PRIu64 " %s", tally ? "," : "", route->tallies[tally],
-                        words[tally]);
+                        tally_words[tally]);
     print_safely(stdout, "%.*s%s\n", (int)text.length, (char *)need_memory(text.data),
                  is_json ? "}" : "");
     free(text.data);
 }
 
+/* Cyclone may have brought iceoryx with it, and then ridl leaves the log level to the program. */
+static void silence_iceoryx(void)
+{
+    void (*set_level)(int);
+    *(void **)&set_level = dlsym(RTLD_DEFAULT, "iox_set_loglevel");
+    if (set_level)
+        set_level(0); /* Iceoryx_LogLevel_Off */
+}
+
 static int run(int argc, char **argv)
 {
     struct bridge_plan *plan = plan_parse(argc, argv);
+    silence_iceoryx();
     catch_stop_signals();
     ridl_node *node = open_tool_node();
     bool is_good = node != NULL;

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define READER_PATIENCE RIDL_MS(1000)
@@ -13,6 +14,7 @@
 
 enum {
     LAG_PROOF_COUNT = 3,
+    DRIFT_DIVISOR = 1000, /* twice the fastest that the kernel slews a clock for NTP */
     MOST_MATCHES = 256
 };
 
@@ -61,7 +63,7 @@ struct comparison {
     bool is_mismatched;
 };
 
-static void compare_writer(const struct remote *remote, void *user)
+static void compare_hash(const struct remote *remote, void *user)
 {
     struct comparison *comparison = user;
     char hash[HASH_SIZE];
@@ -69,10 +71,10 @@ static void compare_writer(const struct remote *remote, void *user)
         comparison->is_mismatched = has_other_hash(comparison->port, remote, hash);
 }
 
-bool ros_is_mismatched(const struct port *port, dds_instance_handle_t writer)
+bool ros_is_mismatched(const struct port *port, dds_instance_handle_t remote)
 {
-    struct comparison comparison = {.port = port, .handle = writer};
-    graph_visit(port->plan.topic, compare_writer, &comparison);
+    struct comparison comparison = {.port = port, .handle = remote};
+    graph_visit(port->plan.topic, compare_hash, &comparison);
     return comparison.is_mismatched;
 }
 
@@ -108,24 +110,43 @@ void ros_report_mismatches(struct route *route)
             graph_visit(comparison.port->plan.topic, report_mismatch, &comparison);
 }
 
-/* A ROS 2 node gives only the time by its own clock, which is first taken to agree with ours. A
- * lag that stays the same for a while is the clock's: a backlog comes all at once. */
-static bool is_on_time(struct sender *sender, int64_t lag, int64_t max_age)
+/* A lag that stays the same for a while is the clock's: a backlog comes all at once. */
+static bool is_steady(struct sender *sender, int64_t lag, int64_t now, int64_t max_age)
 {
-    if (llabs(lag - sender->lag) <= max_age) {
-        sender->new_lag_count = 0;
-        return true;
-    }
-    int64_t now = ridl_monotonic_ns();
     if (sender->new_lag_count == 0 || llabs(lag - sender->new_lag) > max_age / 4) {
         sender->new_lag = lag;
         sender->new_lag_since = now;
         sender->new_lag_count = 0;
     }
     int64_t steady = now - sender->new_lag_since;
-    if (++sender->new_lag_count < LAG_PROOF_COUNT || steady < LAG_PROOF_TIME || steady < max_age)
-        return false;
-    sender->lag = lag < sender->new_lag ? lag : sender->new_lag;
+    return ++sender->new_lag_count >= LAG_PROOF_COUNT && steady >= LAG_PROOF_TIME &&
+           steady >= max_age;
+}
+
+/* A ROS 2 node gives only the time by its own clock, which is first taken to agree with ours. Once
+ * it has been on time, more lag than drift explains is the network's, however steady, until its
+ * clock is seen to go back or ours to jump. */
+static bool is_on_time(struct sender *sender, int64_t stamp, int64_t max_age)
+{
+    int64_t now = ridl_monotonic_ns(), wall = dds_time(), lag = wall - stamp;
+    int64_t silence = now - sender->heard;
+    if (sender->stamp - stamp > max_age / 4 || llabs(wall - sender->wall - silence) > max_age / 4)
+        sender->is_lag_known = false;
+    sender->stamp = stamp;
+    sender->heard = now;
+    sender->wall = wall;
+    int64_t drift = MIN(silence / DRIFT_DIVISOR, max_age / 100);
+    if (sender->is_lag_known)
+        sender->lag = MAX(sender->lag - drift, MIN(lag, sender->lag + drift));
+    else if (llabs(lag) <= max_age)
+        sender->lag = 0;
+    if (llabs(lag - sender->lag) > max_age) {
+        if ((sender->is_lag_known && lag > sender->lag) || !is_steady(sender, lag, now, max_age))
+            return false;
+        sender->lag = MIN(lag, sender->new_lag);
+    }
+    sender->is_lag_known = true;
+    sender->new_lag_count = 0;
     return true;
 }
 
@@ -140,13 +161,13 @@ struct parcel *ros_take(struct route *route, struct port *port, bool checks_age,
             continue;
         }
         int64_t max_age = route->plan->max_age;
-        int64_t lag = info.source_timestamp > 0 ? dds_time() - info.source_timestamp : 0;
+        int64_t stamp = info.source_timestamp > 0 ? info.source_timestamp : dds_time();
         *arrival = (struct arrival){.writer = info.publication_handle,
                                     .is_late = checks_age && max_age != RIDL_FOREVER &&
-                                               !is_on_time(sender, lag, max_age)};
+                                               !is_on_time(sender, stamp, max_age)};
         route_count(route, LATE, arrival->is_late,
                     "sent %.3f s ago by its sender's clock, which is held up or set differently",
-                    (double)lag / 1e9);
+                    (double)(dds_time() - stamp) / 1e9);
         return parcel;
     }
     if (port->entity)
@@ -222,6 +243,7 @@ static bool find_owner(dds_builtintopic_endpoint_t *endpoint, const char *key, s
 enum pairing {
     GONE,
     UNPAIRED,
+    PAIRED_WITH_OTHER_TYPE,
     PAIRED
 };
 
@@ -237,7 +259,7 @@ static enum pairing find_pair(const struct port *from, dds_instance_handle_t wri
     for (int i = 0; i < count && i < MOST_MATCHES; i++)
         if (find_owner(dds_get_matched_subscription_data(to->entity, readers[i]), key, &other) &&
             other.participant == owner.participant && strcmp(other.id, owner.id) == 0)
-            return PAIRED;
+            return ros_is_mismatched(to, readers[i]) ? PAIRED_WITH_OTHER_TYPE : PAIRED;
     return count > MOST_MATCHES ? PAIRED : UNPAIRED;
 }
 

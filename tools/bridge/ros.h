@@ -27,7 +27,7 @@ bool make_ros_type(struct route *route, const char *name, const char *definition
 struct port *ros_open_topic(struct route *route, const char *suffix, const struct ros_type *type,
                             struct port_plan plan);
 
-bool ros_is_mismatched(const struct port *port, dds_instance_handle_t writer);
+bool ros_is_mismatched(const struct port *port, dds_instance_handle_t remote);
 
 /* Says which new readers and writers of the route's topics have other types. */
 void ros_report_mismatches(struct route *route);

@@ -16,6 +16,9 @@
 #define WARNING_PERIOD RIDL_MS(5000)
 #define RETRY_PERIOD RIDL_MS(1000)
 
+#define TALLY_WORD(name, word) word,
+const char *const tally_words[TALLY_COUNT] = {TALLIES(TALLY_WORD)};
+
 bool route_say(struct route *route, const char *format, ...)
 {
     char text[PROBLEM_SIZE];
@@ -31,8 +34,6 @@ bool route_say(struct route *route, const char *format, ...)
 
 void route_count(struct route *route, enum tally tally, uint64_t count, const char *format, ...)
 {
-#define TALLY_WORD(name, word) word,
-    static const char *const words[] = {TALLIES(TALLY_WORD)};
     route->plan->tallies[tally] += count;
     if (count == 0 || ridl_monotonic_ns() < route->next_warnings[tally])
         return;
@@ -43,7 +44,7 @@ void route_count(struct route *route, enum tally tally, uint64_t count, const ch
     vsnprintf(why, sizeof why, format, arguments);
     va_end(arguments);
     say("%s %s: %" PRIu64 " %s so far: %s", way_names[route->plan->way], route->plan->address,
-        route->plan->tallies[tally], words[tally], why);
+        route->plan->tallies[tally], tally_words[tally], why);
 }
 
 static void ring(dds_entity_t reader, void *user)

@@ -29,6 +29,8 @@ struct sender {
     bool is_mismatched;
     uint64_t number; /* another bridge's last */
     /* For ROS 2: how far its clock is behind ours, and the evidence for a new value. */
+    bool is_lag_known;
+    int64_t stamp, wall, heard; /* its last message, by its clock and our two */
     int64_t lag, new_lag, new_lag_since;
     unsigned new_lag_count;
 };

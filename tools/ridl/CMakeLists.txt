@@ -1,9 +1,8 @@
-pkg_check_modules(libfyaml REQUIRED IMPORTED_TARGET libfyaml)
 pkg_check_modules(libpng REQUIRED IMPORTED_TARGET libpng)
 
 # What ridl-bridge needs too.
 add_library(ridl_command_base STATIC address.c arguments.c console.c bridge/options.c bridge/plan.c)
-target_link_libraries(ridl_command_base PUBLIC ridl_text PRIVATE PkgConfig::libfyaml m)
+target_link_libraries(ridl_command_base PUBLIC ridl_text PRIVATE m)
 
 # The target `ridl` is the library.
 add_executable(ridl_command

@@ -103,7 +103,7 @@ static bool open_node(struct parsing *parsing, struct node node, struct fy_token
     if (parsing->depth == DOCUMENT_DEEPEST)
         return refuse(parsing, "it is nested too deeply");
     if (parsing->depth == 0 && node_count(parsing) > 0)
-        return refuse(parsing, "a message begins in the middle of a line");
+        return refuse(parsing, "a second document or message begins inside this one");
     if (parsing->depth > 0)
         node_at(parsing, parsing->levels[parsing->depth - 1].node)->count++;
     struct level *level = &parsing->levels[parsing->depth++];

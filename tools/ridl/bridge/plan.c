@@ -1,9 +1,9 @@
 #include "tools/ridl/bridge/plan.h"
 
 #include "tools/ridl/console.h"
+#include "tools/text/document.h"
 
 #include <errno.h>
-#include <libfyaml.h>
 #include <net/if.h>
 #include <stdlib.h>
 
@@ -82,18 +82,25 @@ static void set_route_key(struct route_plan *route, const char *place, const cha
                     is_ros ? "channel, name, type, max-age and timeout" : "channel and max-age");
 }
 
+/* WAY_COUNT if `key` is no way. */
+static enum way find_way(const char *key)
+{
+    enum way way = 0;
+    while (way < WAY_COUNT && strcmp(key, way_names[way]) != 0)
+        way++;
+    return way;
+}
+
 /* NULL if `key` is no way. */
 static struct route_plan *add_route(struct bridge_plan *plan, const char *place, const char *key)
 {
-    for (enum way way = 0; way < WAY_COUNT; way++) {
-        if (strcmp(key, way_names[way]) != 0)
-            continue;
-        if (plan->route_count == MOST_ROUTES)
-            usage_error("%sa bridge carries %d channels at most", place, MOST_ROUTES);
-        plan->routes[plan->route_count].way = way;
-        return &plan->routes[plan->route_count++];
-    }
-    return NULL;
+    enum way way = find_way(key);
+    if (way == WAY_COUNT)
+        return NULL;
+    if (plan->route_count == MOST_ROUTES)
+        usage_error("%sa bridge carries %d channels at most", place, MOST_ROUTES);
+    plan->routes[plan->route_count].way = way;
+    return &plan->routes[plan->route_count++];
 }
 
 /* CHANNEL[=NAME][,KEY=VALUE]... */
@@ -152,58 +159,77 @@ void plan_set(struct bridge_plan *plan, const char *place, const char *key, cons
     }
 }
 
-static const char *scalar(const char *place, const char *key, struct fy_node *node)
+/* Static, since an error may end the program while it is open. */
+static struct document document;
+
+static const char *scalar(const char *place, const char *key, const struct node *node)
 {
-    const char *text = fy_node_get_scalar0(node);
-    if (!text)
+    node = node_resolved(&document, node);
+    const char *word = node_word(&document, node);
+    if (node->kind > NODE_QUOTED || strlen(word) != node->count)
         usage_error("%s%s takes plain text", place, key);
-    return text;
+    return word;
 }
 
-static void read_item(struct bridge_plan *plan, const char *place, const char *key,
-                      struct fy_node *item)
+/* As is left when all of a list has been commented out. */
+static bool is_blank(const struct node *node)
 {
-    struct route_plan *route = fy_node_is_mapping(item) ? add_route(plan, place, key) : NULL;
+    return node->kind == NODE_PLAIN && node->count == 0;
+}
+
+static void read_item(struct bridge_plan *plan, const char *path, const char *key,
+                      const struct node *item)
+{
+    char place[512];
+    snprintf(place, sizeof place, "%s:%u: ", path, item->line);
+    item = node_resolved(&document, item);
+    struct route_plan *route = item->kind == NODE_MAPPING ? add_route(plan, place, key) : NULL;
     if (!route) {
         plan_set(plan, place, key, scalar(place, key, item));
         return;
     }
-    void *cursor = NULL;
-    for (struct fy_node_pair *pair; (pair = fy_node_mapping_iterate(item, &cursor));) {
-        const char *setting = scalar(place, "a key", fy_node_pair_key(pair));
-        set_route_key(route, place, setting, scalar(place, setting, fy_node_pair_value(pair)));
+    for (const struct node *at = item + 1; at < item + item->span; at += at->span) {
+        const char *setting = scalar(place, "a key", at);
+        at += at->span;
+        set_route_key(route, place, setting, scalar(place, setting, at));
+    }
+}
+
+static void read_settings(struct bridge_plan *plan, const char *path, const struct node *root)
+{
+    if (root->kind != NODE_MAPPING && !is_blank(root))
+        usage_error("%s is not a YAML mapping of settings", path);
+    for (const struct node *at = root + 1; at < root + root->span; at += at->span) {
+        const char *key = scalar(path, ": a key", at);
+        at += at->span;
+        const struct node *value = node_resolved(&document, at);
+        if (value->kind == NODE_LIST)
+            for (const struct node *item = value + 1; item < value + value->span;
+                 item += item->span)
+                read_item(plan, path, key, item);
+        else if (!is_blank(value) || find_way(key) == WAY_COUNT)
+            read_item(plan, path, key, at);
     }
 }
 
 void plan_read_file(struct bridge_plan *plan, const char *path)
 {
-    char place[512];
-    snprintf(place, sizeof place, "%s: ", path);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        usage_error("cannot read %s: %s", path, strerror(errno));
     static char text[LARGEST_FILE + 1];
-    size_t length = fread(text, 1, sizeof text, file);
+    FILE *file = fopen(path, "re");
+    size_t length = file ? fread(text, 1, sizeof text, file) : 0;
+    if (!file || ferror(file))
+        usage_error("cannot read %s: %s", path, strerror(errno));
     fclose(file);
     if (length > LARGEST_FILE)
         usage_error("%s is larger than %d bytes", path, LARGEST_FILE);
-    static struct fy_document *document; /* an error may end the program while it is open */
-    document = fy_document_build_from_string(NULL, text, length);
-    struct fy_node *root = document ? fy_document_root(document) : NULL;
-    if (!root || !fy_node_is_mapping(root))
-        usage_error("%s is not a YAML mapping of settings", path);
-    void *cursor = NULL;
-    for (struct fy_node_pair *pair; (pair = fy_node_mapping_iterate(root, &cursor));) {
-        const char *key = scalar(place, "a key", fy_node_pair_key(pair));
-        struct fy_node *value = fy_node_pair_value(pair);
-        void *position = NULL;
-        if (!value || !fy_node_is_sequence(value))
-            read_item(plan, place, key, value);
-        else
-            for (struct fy_node *item; (item = fy_node_sequence_iterate(value, &position));)
-                read_item(plan, place, key, item);
-    }
-    fy_document_destroy(document);
+    if (memchr(text, 0, length))
+        usage_error("%s is not UTF-8 text", path);
+    if (!document_parse(&document, text, length, 1))
+        usage_error("%s: %s", path, document.error);
+    if (document.nodes.length)
+        read_settings(plan, path, document_root(&document));
+    document_free(&document);
+    document = (struct document){0};
 }
 
 static void finish_route(struct route_plan *route)
@@ -215,6 +241,9 @@ static void finish_route(struct route_plan *route)
     if (route->way == FROM_ROS && !colon)
         usage_error("%s %s: name the node that is to provide it, as in ros:%s", way, route->address,
                     route->address);
+    if (colon && colon - route->address >= RIDL_NODE_NAME_SIZE)
+        usage_error("%s %s: a node's name has %d characters at most", way, route->address,
+                    RIDL_NODE_NAME_SIZE - 1);
     route->is_named = route->name != NULL;
     if (!route->name && (route->way == TO_ROS || route->way == FROM_ROS))
         route->name = parse_ros_name("", colon ? colon + 1 : route->address);
