@@ -101,6 +101,7 @@ struct lane_seat; /* one reader, as its writer knows it */
 struct lane_writer {
     const struct lane_writer_ops *ops;
     const char *_Atomic source; /* the transport that its newest memory came from */
+    bool is_slow;               /* its last two samples were so far apart that caches go cold */
     int64_t published_at;       /* its newest sample's `time`; the user thread's */
 };
 
@@ -115,6 +116,8 @@ struct lane_writer_ops {
      * the loan stands. */
     ridl_status (*publish)(struct lane_writer *writer, void *token, size_t size);
     void (*discard)(struct lane_writer *writer, void *token);
+    /* Only for a writer that is_slow: fetches what publish will touch, while the loan is filled. */
+    void (*warm)(const struct lane_writer *writer, const void *token);
     /* May be NULL. While a loan is kept, its memory is not lent again, however the loan ends. */
     void (*keep)(struct lane_writer *writer, void *token, bool is_kept);
     /* Asks lossless readers to ring the doorbell when they next make room. */

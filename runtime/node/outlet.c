@@ -110,6 +110,8 @@ ridl_status outlet_loan(struct outlet *outlet, size_t room, void **message)
         if (status != RIDL_OK)
             return status;
     }
+    if (UNLIKELY(outlet->writer->is_slow))
+        outlet->writer->ops->warm(outlet->writer, outlet->ready.token);
     *message = outlet->ready.message;
     outlet->loans[outlet->loan_count++] = outlet->ready;
     outlet->ready.message = NULL;

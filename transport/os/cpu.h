@@ -50,6 +50,12 @@ static inline void prefetch_for_writing(const void *address)
 #endif
 }
 
+static inline void prefetch_range(const void *start, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)start + offset);
+}
+
 /* Its holder runs at the priority of whoever waits for it. */
 static inline void mutex_init(pthread_mutex_t *mutex)
 {

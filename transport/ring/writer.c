@@ -10,6 +10,12 @@ enum {
     PREFETCH_SLOTS = 4,
 };
 
+#define SLOW_INTERVAL RIDL_MS(5)
+
+/* The linker's names for the ends of the SENDING code. */
+__attribute__((visibility("hidden"))) extern const char __start_ridl_sending[],
+    __stop_ridl_sending[];
+
 static struct size_class *class_for(struct ring_writer *writer, size_t size)
 {
     if (size <= 1 << SMALLEST_CLASS_BITS || writer->config.max_size)
@@ -173,12 +179,14 @@ SENDING static ridl_status publish(struct lane_writer *lane, void *token, size_t
     size += sizeof(struct ring_slot);
     ring_word stamp =
         ring_word_with_lines(ring_word_of(sequence, guess_next_place(class, sequence)), size);
-    slot->shared->time = lane->published_at = quick_clock_now(&writer->clock);
+    int64_t now = slot->shared->time = quick_clock_now(&writer->clock);
     atomic_store_explicit(&slot->shared->stamp, stamp, memory_order_release);
     atomic_store_explicit(&ring->descriptors[sequence & (writer->capacity - 1)],
                           ring_word_of(sequence, slot->place), memory_order_release);
     atomic_store_explicit(&ring->head, sequence + 1, memory_order_release);
 
+    lane->is_slow = now - lane->published_at > SLOW_INTERVAL;
+    lane->published_at = now;
     writer->head = sequence + 1;
     slot->sequence = class->last_sequence = sequence;
     queue_push(&writer->live, slot);
@@ -191,6 +199,16 @@ SENDING static ridl_status publish(struct lane_writer *lane, void *token, size_t
     prefetch_for_writing(
         &ring->descriptors[(sequence + PREFETCH_DESCRIPTORS) & (writer->capacity - 1)]);
     return RIDL_OK;
+}
+
+SENDING static void warm(const struct lane_writer *lane, const void *token)
+{
+    const struct ring_writer *writer = (const struct ring_writer *)lane;
+    prefetch_range(__start_ridl_sending,
+                   (uintptr_t)__stop_ridl_sending - (uintptr_t)__start_ridl_sending);
+    prefetch_range(writer, offsetof(struct ring_writer, config));
+    __builtin_prefetch(&writer->seats_changed);
+    __builtin_prefetch(((const struct slot *)token)->slab);
 }
 
 static void arm(struct lane_writer *lane)
@@ -224,6 +242,7 @@ static const struct lane_writer_ops ops = {
     .try_loan = try_loan,
     .publish = publish,
     .discard = discard,
+    .warm = warm,
     .keep = keep,
     .arm = arm,
     .admit = seats_admit,
