@@ -19,6 +19,12 @@ Scenario(reader_kills)
     }
     actor_start(&publisher);
     start_holding(&victim);
+    /* A socket reader keeps the buffers of its longest backlog, so each has one first. */
+    for (size_t i = 0; i < COUNT(others); i++)
+        child_pause(others[i].child);
+    actor_await(&publisher, 16);
+    for (size_t i = 0; i < COUNT(others); i++)
+        child_resume(others[i].child);
     actor_await(&victim, scaled(64, 1000)); /* past the publisher's growth */
     pid_t broker = test_domain_broker();
     const pid_t survivors[] = {
