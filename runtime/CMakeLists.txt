@@ -27,6 +27,7 @@ target_include_directories(ridl PUBLIC
 target_link_libraries(ridl PRIVATE ridl_protocol ridl_transport)
 # nodelete: its fork handlers and its control thread must outlive a dlclose.
 target_link_options(ridl PRIVATE LINKER:-z,nodelete)
+target_link_options(ridl PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 # A sample's path runs through many small files.
 include(CheckIPOSupported)
 check_ipo_supported(RESULT ipo_works)
