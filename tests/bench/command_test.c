@@ -47,8 +47,12 @@ static void expect_sound_run(const char *command, size_t result_count, size_t ve
     for (size_t i = 0; i < json_array_size(targets); i++)
         verdicts += json_is_boolean(json_object_get(json_array_get(targets, i), "holds"));
     cr_expect_eq(verdicts, verdict_count, "%s", output);
-    for (const char *line = strchr(output, '\n'); line; line = strchr(line + 1, '\n'))
-        cr_expect_leq(strcspn(line + 1, "\n"), 100, "too wide: %.120s", line + 1);
+    for (const char *line = strchr(output, '\n'); line; line = strchr(line + 1, '\n')) {
+        size_t width = strcspn(line + 1, "\n");
+        /* A starved run's ratios can have any number of digits. */
+        bool is_verdict = memmem(line + 1, width, "= ", 2) || memmem(line + 1, width, " or +", 5);
+        cr_expect(width <= 100 || is_verdict, "too wide: %.120s", line + 1);
+    }
 }
 
 /* Starts a long run, and blocks until subjects with each kind of daemon and file are set up. */
