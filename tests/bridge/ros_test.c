@@ -135,8 +135,7 @@ Test(ros, an_action_has_the_names_and_hashes_of_ros)
 
 Test(ros, what_a_partition_held_up_is_not_sent_to_ros_later)
 {
-    struct tool *bridge =
-        tool_start("%s ridl bridge ros2 --interface eth0 --from-ros robot:alerts", here);
+    tool_start("%s ridl bridge ros2 --interface eth0 --from-ros robot:alerts", here);
     struct tool *peer = tool_start("%s dds-peer hear", there);
     struct tool *pub = tool_start("ridl pub --timeout 20 --rate 20 robot:alerts '{data: early}'");
     tool_await(peer, "heard early");
@@ -147,7 +146,6 @@ Test(ros, what_a_partition_held_up_is_not_sent_to_ros_later)
     mend_cable();
     tool_start("ridl pub --rate 20 robot:alerts '{data: fresh}'");
     assert_true(!strstr(tool_await(peer, "heard fresh"), "stale"));
-    tool_await(bridge, "lost so far");
 }
 
 Test(ros, what_is_malformed_mismatched_or_stale_is_counted_and_not_delivered)

@@ -45,7 +45,6 @@ struct route_plan {
     char node[RIDL_NODE_NAME_SIZE];
 
     uint64_t tallies[TALLY_COUNT]; /* for reading once the bridge has ended */
-    _Atomic uint64_t expired;      /* in Cyclone, which outlasts the route; not yet in `tallies` */
 };
 
 struct bridge_plan {

@@ -20,9 +20,6 @@ struct parcel {
     size_t at;      /* where the next field is got from */
     bool is_bad;    /* a get ran past the end, or a message could not be encoded */
     bool is_unread; /* it came from the network, and has not been taken */
-    /* If DDS still holds it at `expiry`, a reader has not acknowledged it. NULL: not counted. */
-    _Atomic uint64_t *expired;
-    int64_t expiry;
 };
 
 /* With only a little-endian header. */

@@ -132,8 +132,6 @@ static void free_data(struct ddsi_serdata *data)
 {
     if (parcel_of(data)->is_unread)
         ++*((const struct sertype *)data->type)->counter;
-    if (parcel_of(data)->expired && ridl_monotonic_ns() >= parcel_of(data)->expiry)
-        ++*parcel_of(data)->expired;
     parcel_free((struct parcel *)data);
 }
 

@@ -4,11 +4,6 @@
 #include "tools/bridge/ros.h"
 #include "tools/ridl/address.h"
 
-#include <stdatomic.h>
-
-/* A reader is asked to acknowledge only every 100 ms, so a shorter life tells nothing. */
-#define SHORTEST_COUNTED_LIFE RIDL_MS(300)
-
 enum {
     SMALL_DEPTH = 4096,
     BULK_DEPTH = 64,
@@ -103,11 +98,6 @@ static void send_sample(struct route *route, const void *message)
     if (is_ros(route)) {
         struct parcel *parcel = parcel_new();
         put_message(parcel, route->codecs[stream->role], message);
-        int64_t life = stream->port->plan.lifespan;
-        if (life >= SHORTEST_COUNTED_LIFE) {
-            parcel->expired = &route->plan->expired;
-            parcel->expiry = deadline_in(life);
-        }
         is_sent = route_send(route, stream->port, parcel);
     } else {
         stream->number += 1 + info.lost;
@@ -122,8 +112,6 @@ static void send_sample(struct route *route, const void *message)
 static bool step_sender(struct route *route)
 {
     struct stream *stream = route->state;
-    route_count(route, LOST, atomic_exchange(&route->plan->expired, 0),
-                "a ROS 2 subscriber did not acknowledge them in time");
     bool is_heard = port_match_count(stream->port) > 0;
     if (is_heard && !route->endpoint) {
         subscribe(route);
